@@ -1,0 +1,1 @@
+"""The `bimanual` command, one module a subcommand."""

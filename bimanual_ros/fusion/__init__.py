@@ -1,0 +1,1 @@
+"""Belief over the gestures, and the decision to announce one."""

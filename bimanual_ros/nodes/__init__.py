@@ -1,0 +1,1 @@
+"""One thin rclpy node a stage. Nothing outside this package imports ROS."""

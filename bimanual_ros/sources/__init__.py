@@ -1,0 +1,1 @@
+"""Frames and their capture times, from cameras, videos and bags."""

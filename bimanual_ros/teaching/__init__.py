@@ -1,0 +1,1 @@
+"""From examples to a model file, and how well a model does."""

@@ -1,0 +1,1 @@
+"""Ids, sides and occlusion, from rectangles over time."""

@@ -1,0 +1,5 @@
+"""Installs the ROS-free part with pip. colcon builds from CMakeLists.txt instead."""
+
+from setuptools import setup
+
+setup()
