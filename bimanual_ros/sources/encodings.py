@@ -1,0 +1,137 @@
+"""The one decoder of sensor_msgs Image and CompressedImage, for rclpy's messages and rosbags' alike."""
+
+import struct
+from typing import Any, NamedTuple
+
+import cv2
+import numpy as np
+
+from bimanual_ros.errors import InputError
+from bimanual_ros.geometry import Array
+from bimanual_ros.sources.settings import LONGEST_SIDE
+
+
+class Layout(NamedTuple):
+    channels: int
+    to_bgr: int | None
+    sample_bytes: int = 1
+
+
+_COLOURS = {
+    "bgr": Layout(3, None),
+    "rgb": Layout(3, cv2.COLOR_RGB2BGR),
+    "bgra": Layout(4, cv2.COLOR_BGRA2BGR),
+    "rgba": Layout(4, cv2.COLOR_RGBA2BGR),
+    "mono": Layout(1, cv2.COLOR_GRAY2BGR),
+    # ROS names a Bayer pattern by its first row, OpenCV by the second row's second and third pixels.
+    "bayer_rggb": Layout(1, cv2.COLOR_BayerBG2BGR),
+    "bayer_bggr": Layout(1, cv2.COLOR_BayerRG2BGR),
+    "bayer_gbrg": Layout(1, cv2.COLOR_BayerGR2BGR),
+    "bayer_grbg": Layout(1, cv2.COLOR_BayerGB2BGR),
+}
+_SEMI_PLANAR = {"nv21": Layout(1, cv2.COLOR_YUV2BGR_NV21), "nv12": Layout(1, cv2.COLOR_YUV2BGR_NV12)}
+LAYOUTS = {
+    **{f"{name}{8 * size}": kind._replace(sample_bytes=size) for name, kind in _COLOURS.items() for size in (1, 2)},
+    **dict.fromkeys(("yuv422", "uyvy"), Layout(2, cv2.COLOR_YUV2BGR_UYVY)),
+    **dict.fromkeys(("yuv422_yuy2", "yuyv"), Layout(2, cv2.COLOR_YUV2BGR_YUY2)),
+    **_SEMI_PLANAR,
+    "8uc1": _COLOURS["mono"],
+    "8uc3": _COLOURS["bgr"],
+    "8uc4": _COLOURS["bgra"],
+}
+_DEPTH_ENCODINGS = ("16uc1", "32fc1")  # REP 118
+_SENSOR_BITS = (8, 10, 12, 14, 16)
+
+_PNG_START = b"\x89PNG\r\n\x1a\n"
+_JPEG_START, _JPEG_END = b"\xff\xd8", b"\xff\xd9"
+_JPEG_FRAME_MARKERS = frozenset(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
+
+
+class ImageDecoder:
+    """Decodes one camera's messages to uint8 BGR. Raises InputError, naming the cause, for one that is unusable."""
+
+    def __init__(self) -> None:
+        # No message says how many of 16 bits the sensor fills. Remembering the most seen avoids flicker.
+        self._sensor_bits = _SENSOR_BITS[0]
+
+    def decode(self, message: Any) -> Array:
+        """The result may share the message's memory, and be read-only."""
+        pixels, to_bgr = _decompressed(message) if hasattr(message, "format") else _unpacked(message)
+        if pixels.itemsize > 1:
+            pixels = self._eight_bit(pixels)
+        try:
+            return np.ascontiguousarray(pixels) if to_bgr is None else cv2.cvtColor(pixels, to_bgr)
+        except cv2.error:
+            raise InputError("the image's width or height does not suit its encoding") from None
+
+    def _eight_bit(self, pixels: Array) -> Array:
+        pixels = pixels.astype(np.uint16)
+        needed = max(int(pixels.max()).bit_length(), self._sensor_bits)
+        self._sensor_bits = next(bits for bits in _SENSOR_BITS if bits >= needed)
+        return cv2.convertScaleAbs(pixels, alpha=255 / (2**self._sensor_bits - 1))
+
+
+def check_size(width: int, height: int) -> None:
+    if min(width, height) < 1:
+        raise InputError(f"the image is empty ({width}x{height})")
+    if max(width, height) > LONGEST_SIDE:
+        raise InputError(f"the image is {width}x{height}; a side may be at most {LONGEST_SIDE} pixels")
+
+
+def _refuse_depth(encoding: str) -> None:
+    if encoding.lower().startswith(_DEPTH_ENCODINGS) or "compresseddepth" in encoding.lower():
+        raise InputError(f"{encoding!r} is a depth image; use the camera's colour or infrared topic")
+
+
+def _unpacked(message: Any) -> tuple[Array, int | None]:
+    _refuse_depth(message.encoding)
+    encoding, width, rows, step = message.encoding.lower(), message.width, message.height, message.step
+    if encoding not in LAYOUTS:
+        raise InputError(f"unknown image encoding {message.encoding!r}")
+    check_size(width, rows)
+    channels, to_bgr, sample_bytes = LAYOUTS[encoding]
+    buffer = np.frombuffer(message.data, np.uint8)
+    if encoding in _SEMI_PLANAR:
+        if 2 * step == 3 * width and buffer.size == step * rows:  # this driver counts the chroma in `step`
+            step = width
+        rows += rows // 2
+    row_bytes = width * channels * sample_bytes
+    if step < row_bytes:
+        raise InputError(f"the image's step is {step} bytes, but {width} pixels of {encoding} take {row_bytes}")
+    if buffer.size < (needed := step * (rows - 1) + row_bytes):
+        raise InputError(f"the image's buffer is short: {buffer.size} bytes of {needed}")
+    sample = np.dtype(f"{'>' if message.is_bigendian else '<'}u{sample_bytes}")
+    strides = (step, channels * sample_bytes, sample_bytes)
+    return np.ndarray((rows, width, channels), sample, buffer, strides=strides), to_bgr
+
+
+def _decompressed(message: Any) -> tuple[Array, int | None]:
+    _refuse_depth(message.format)
+    data = bytes(message.data)
+    check_size(*_declared_size(data))  # first: a few kilobytes can unpack to gigabytes
+    flags = cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH | cv2.IMREAD_IGNORE_ORIENTATION
+    pixels = cv2.imdecode(np.frombuffer(data, np.uint8), flags)
+    if pixels is None:
+        raise InputError(f"the compressed image ({message.format!r}) is broken")
+    # image_transport writes "<the camera's encoding>; <codec> compressed <the encoding it compressed>".
+    original, _, stored = message.format.lower().partition(";")
+    if pixels.ndim == 2:
+        return pixels, LAYOUTS[original if original.startswith("bayer") and original in LAYOUTS else "mono8"].to_bgr
+    return pixels, cv2.COLOR_RGB2BGR if stored.endswith(("rgb8", "rgb16")) else None
+
+
+def _declared_size(data: bytes) -> tuple[int, int]:
+    """Width and height from a PNG's or JPEG's header."""
+    if not data.startswith((_PNG_START, _JPEG_START)):
+        raise InputError("the compressed image is neither JPEG nor PNG")
+    try:
+        if data.startswith(_PNG_START):
+            return struct.unpack_from(">II", data, 16)
+        at = len(_JPEG_START)
+        while data[at + 1] not in _JPEG_FRAME_MARKERS:
+            at += 1 if data[at + 1] == 0xFF else 2 + struct.unpack_from(">H", data, at + 2)[0]
+        data.rindex(_JPEG_END, at)  # libjpeg would paint the missing part of a cut-off picture grey
+        height, width = struct.unpack_from(">HH", data, at + 5)
+    except (IndexError, ValueError, struct.error):
+        raise InputError("the compressed image is broken: it is cut off") from None
+    return width, height

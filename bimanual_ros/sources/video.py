@@ -1,0 +1,75 @@
+"""Video files and photos."""
+
+import logging
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import cv2
+
+from bimanual_ros.errors import InputError, naming
+from bimanual_ros.sources.clock import SECOND, StreamClock
+from bimanual_ros.sources.encodings import check_size
+from bimanual_ros.sources.frame import Frame
+from bimanual_ros.sources.source import Recording
+
+PHOTO_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".webp", ".tif", ".tiff")
+PHOTO_DURATION = 1.0  # s; long enough for the hands to be found and for a posture to count as held
+_FASTEST_RATE = 1000  # Hz; some containers report their clock's rate instead of the frames'
+_TEXT_CODEC = cv2.VideoWriter.fourcc(*"ansi")  # FFmpeg would play a text file as a terminal's screen
+_WHOLE = 0.9  # of the container's frame count, which is only an estimate
+
+log = logging.getLogger(__name__)
+
+
+class Video(Recording):
+    """Times are the file's own, so a variable frame rate is kept. Stamps count from when reading starts."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        # An absolute path, or FFmpeg takes the start of "12:30.mp4" for a protocol.
+        self._capture = capture = cv2.VideoCapture(str(Path(name).absolute()), cv2.CAP_FFMPEG)
+        self._resources.callback(capture.release)
+        if not capture.isOpened() or capture.get(cv2.CAP_PROP_FOURCC) == _TEXT_CODEC:
+            raise InputError(f"{name}: is not a video or bag that can be read; is it damaged or unfinished?")
+        with naming(name):
+            check_size(int(capture.get(cv2.CAP_PROP_FRAME_WIDTH)), int(capture.get(cv2.CAP_PROP_FRAME_HEIGHT)))
+        capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)  # phones store a portrait video on its side
+        if 0 < (rate := capture.get(cv2.CAP_PROP_FPS)) < _FASTEST_RATE:
+            self.frame_rate = rate
+        if (count := capture.get(cv2.CAP_PROP_FRAME_COUNT)) > 0:
+            self.frame_count = int(count)
+
+    def _frames(self) -> Iterator[Frame]:
+        clock, epoch, period = StreamClock(), time.time_ns(), round(SECOND / self.frame_rate)
+        position = -period
+        while (image := self._capture.read()[1]) is not None:
+            # Some containers give no time, and OpenCV 4.6 gives 0 for the frames that drain from the decoder.
+            stated = round(self._capture.get(cv2.CAP_PROP_POS_MSEC) * 1e6)
+            position = stated if stated > position else position + period
+            if moment := clock.moment(epoch + position, epoch + position):
+                yield Frame(moment, image)
+        expected = (self.frame_count or 0) * period
+        if 0 < position + period < _WHOLE * expected - SECOND:
+            log.warning("%s: only %.1f s of %.1f s could be read", self.name, position / SECOND, expected / SECOND)
+
+
+class Photo(Recording):
+    """A still picture, shown as a short video."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        image = cv2.imread(name)
+        if image is None:
+            raise InputError(f"{name}: is not a picture that can be read")
+        with naming(name):
+            check_size(image.shape[1], image.shape[0])
+        self._image = image
+        self.frame_count: int = round(PHOTO_DURATION * self.frame_rate)
+
+    def _frames(self) -> Iterator[Frame]:
+        clock, epoch = StreamClock(), time.time_ns()
+        for index in range(self.frame_count):
+            stamp = epoch + round(index * SECOND / self.frame_rate)
+            if moment := clock.moment(stamp, stamp):
+                yield Frame(moment, self._image)
