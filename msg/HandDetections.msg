@@ -1,0 +1,6 @@
+# The operator's hands in one frame.
+
+std_msgs/Header header  # the image's capture time and optical frame
+Moment moment  # which frame this speaks of
+View view  # the frame's size and motion
+HandDetection[] hands  # at most two; hands that touch may be a single blob

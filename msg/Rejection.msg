@@ -1,0 +1,15 @@
+# A movement that was not announced, and why.
+
+string HAND_LOST="hand lost"
+string TOO_SMALL="too small"
+string AMBIGUOUS="ambiguous"
+string UNLIKE_ANYTHING_TAUGHT="unlike anything taught"
+string NOT_ARMED="not armed"
+
+std_msgs/Header header  # capture time and optical frame of the image at which it was decided
+Moment moment  # which frame that is
+string nearest_label  # the taught gesture that it was most like
+float64 confidence  # probability of that gesture, 0 to 1
+string reason  # one of the constants above
+builtin_interfaces/Time start  # capture time of the movement's start
+builtin_interfaces/Time end  # capture time of its end

@@ -1,0 +1,8 @@
+# What a frame says beside the hands.
+
+string detector  # learned, skin or threshold
+uint32 width  # px
+uint32 height  # px
+float64[4] upright  # 2 x 2 by rows, no unit: turns a direction in the frame into one in the upright, unmirrored picture
+float64[6] camera_motion  # 2 x 3 by rows, px to px: takes a still point from the last frame to this one
+Box[<=1] face  # px; the operator's, when it is known
