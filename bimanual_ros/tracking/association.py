@@ -1,0 +1,41 @@
+"""Which detection continues which followed hand."""
+
+import math
+from collections.abc import Sequence
+
+from bimanual_ros.segmentation.detections import HandDetection
+from bimanual_ros.tracking.hand import FollowedHand
+from bimanual_ros.tracking.identity import probability
+from bimanual_ros.tracking.rectangle import offset
+
+SPREAD = 0.2  # hand sizes between a prediction and its detection
+DRIFT = 4.0  # hand sizes/s by which that grows while the hand is unseen
+WIDEST_SPREAD = 2.0  # hand sizes
+SAME_TRAIL = 5.0  # log odds
+ANYWHERE = -3.0  # log likelihood of a hand that comes into view at no particular place
+JUMPED = -4.0  # and of one that was in view elsewhere a frame ago
+
+Pairing = tuple[HandDetection | None, HandDetection | None]
+
+
+def associate(
+    hands: Sequence[FollowedHand | None], detections: Sequence[HandDetection], time: float
+) -> tuple[Pairing, float]:
+    """The likelier way to share out the detections, and the chance that the other way is right."""
+    first, second, *_ = *detections, None, None
+    straight = _fit(hands[0], first, time) + _fit(hands[1], second, time)
+    crossed = _fit(hands[0], second, time) + _fit(hands[1], first, time)
+    pairing = (first, second) if straight >= crossed else (second, first)
+    return pairing, probability(-abs(straight - crossed)) if detections else 0.0
+
+
+def _fit(hand: FollowedHand | None, detection: HandDetection | None, time: float) -> float:
+    if detection is None:
+        return 0.0
+    if hand is None:
+        return ANYWHERE
+    variance = min(SPREAD + DRIFT * (time - hand.seen), WIDEST_SPREAD) ** 2
+    x, y = offset(hand.box, detection.box)
+    nearness = -4 * math.log1p((x * x + y * y) / (6 * variance * hand.size**2)) - math.log(variance)  # Student's t
+    floor = JUMPED if hand.state == "visible" else ANYWHERE
+    return max(nearness, floor) + SAME_TRAIL * hand.continues_as(detection)

@@ -1,0 +1,66 @@
+"""One followed hand. Which id and side it carries is for `identity` to say."""
+
+import math
+
+from bimanual_ros.geometry import Box, centre
+from bimanual_ros.segmentation.detections import HandDetection
+from bimanual_ros.tracking.rectangle import Affine, Rectangle, offset
+from bimanual_ros.tracking.tracks import HandState
+
+SIZE_TIME = 0.3  # s over which the size is smoothed
+COASTING_TIME = 0.15  # s in which an unseen hand's velocity falls to 1/e
+LONGEST_GAP = 0.25  # s unseen, after which the old velocity says nothing
+FASTEST = 25.0  # hand sizes/s; a detection that would need more is another hand, or a cut in the video
+LEAP = 0.5  # hand sizes by which a fresh detection may differ from the last, however short the step
+TETHER = 0.4  # hand sizes: a hand any further from the one in front of it would be seen
+
+
+class FollowedHand:
+    def __init__(self, detection: HandDetection, time: float) -> None:
+        self.rectangle = Rectangle(detection.box)
+        self.detection = detection  # the last one
+        self.size = detection.size
+        self.state: HandState = "visible"
+        self.seen = time  # when there was last a sign of it
+
+    @property
+    def box(self) -> Box:
+        return self.rectangle.box
+
+    def predict(self, step: float, camera_motion: Affine, time: float) -> None:
+        self.rectangle.follow_camera(camera_motion)
+        if self.state != "hidden" or time - self.seen <= LONGEST_GAP:
+            self.rectangle.predict(step)
+
+    def continues_as(self, detection: HandDetection) -> bool:
+        return detection.trail != 0 and detection.trail == self.detection.trail
+
+    def see(self, detection: HandDetection, time: float) -> None:
+        unseen = time - self.seen
+        leap = math.hypot(*offset(self.box, detection.box)) / self.size
+        if unseen > LONGEST_GAP or (leap > LEAP + FASTEST * unseen and not self.continues_as(detection)):
+            self.rectangle, self.size = Rectangle(detection.box), detection.size
+        else:
+            self.rectangle.correct(detection.box)
+            self.size += (detection.size - self.size) * -math.expm1(-unseen / SIZE_TIME)
+        self.detection, self.state, self.seen = detection, "visible", time
+
+    def hide(self, step: float, time: float) -> None:
+        self.state = "hidden"
+        self._coast(step if time - self.seen <= LONGEST_GAP else math.inf, (0.0, 0.0))
+
+    def stay_behind(self, front: "FollowedHand", step: float) -> None:
+        """Go on as before, but no further than the hand in front can cover."""
+        self.state = "occluded"
+        self._coast(step, front.rectangle.centre_velocity)
+        x, y = offset(front.box, self.box)
+        distance, reach = math.hypot(x, y), TETHER * front.size
+        if distance > reach:
+            share = (reach + (distance - reach) * math.exp(-step / COASTING_TIME)) / distance
+            front_x, front_y = centre(front.box)
+            self.rectangle.move_to((front_x + share * x, front_y + share * y))
+
+    def _coast(self, step: float, toward: tuple[float, float]) -> None:
+        kept = math.exp(-step / COASTING_TIME)
+        x, y = self.rectangle.centre_velocity
+        self.rectangle.glide((toward[0] + kept * (x - toward[0]), toward[1] + kept * (y - toward[1])))

@@ -1,0 +1,57 @@
+"""Which followed hand carries which id, and which is the right hand: one belief over both questions.
+
+Filters follow pixels, and now and then end up on each other's hand. Such an exchange turns both answers
+round, whereas a mistaken side turns only one. So side evidence that changes just after a crossing corrects
+the ids, and side evidence that changes in the open corrects only the sides.
+"""
+
+import math
+
+from bimanual_ros.tracking.tracks import Side
+
+SIDE_ERROR_RATE = 0.02  # 1/s; bounds the certainty, so that a wrong side never lasts
+DOUBT = 0.01  # the chance of an exchange from which the ids are open to correction
+DOUBT_TIME = 0.8  # s for which they stay open
+
+
+def probability(log_odds: float) -> float:
+    return (1 + math.tanh(log_odds / 2)) / 2
+
+
+class Identity:
+    def __init__(self) -> None:
+        # The first followed hand has id 1 and is right, id 1 and left, id 2 and right, id 2 and left.
+        self._belief = [0.5, 0.5, 0.0, 0.0]
+        self._doubt_left = 0.0
+
+    @property
+    def ids(self) -> tuple[int, int]:
+        return (1, 2) if self._belief[0] + self._belief[1] >= 0.5 else (2, 1)
+
+    @property
+    def sides(self) -> tuple[Side, Side]:
+        return ("right", "left") if self._belief[0] + self._belief[2] >= 0.5 else ("left", "right")
+
+    def wait(self, step: float) -> None:
+        self._mix((1, 0, 3, 2), min(SIDE_ERROR_RATE * step, 0.5))
+        self._doubt_left -= step
+        if self._doubt_left <= 0:
+            right, left = self._belief[0] + self._belief[2], self._belief[1] + self._belief[3]
+            self._belief = [right, left, 0.0, 0.0] if self.ids[0] == 1 else [0.0, 0.0, right, left]
+
+    def exchange(self, chance: float) -> None:
+        """The two filters may have changed hands."""
+        self._mix((3, 2, 1, 0), chance)
+        if chance > DOUBT:
+            self._doubt_left = DOUBT_TIME
+
+    def weigh_sides(self, first_is_right: float) -> None:
+        """Take in evidence, as log odds."""
+        right = probability(first_is_right)
+        weighed = [belief * weight for belief, weight in zip(self._belief, (right, 1 - right) * 2, strict=True)]
+        total = sum(weighed)
+        self._belief = [belief / total for belief in weighed]
+
+    def _mix(self, partners: tuple[int, ...], chance: float) -> None:
+        old = self._belief
+        self._belief = [own + chance * (old[partner] - own) for own, partner in zip(old, partners, strict=True)]

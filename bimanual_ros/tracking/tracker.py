@@ -1,0 +1,140 @@
+"""The tracker stage: detections in, two hands with ids, sides and occlusion out."""
+
+from collections.abc import Callable
+
+from bimanual_ros.geometry import Box, enclosing
+from bimanual_ros.segmentation.detections import HandDetection, HandDetections, View
+from bimanual_ros.sources.frame import Moment
+from bimanual_ros.tracking.association import associate
+from bimanual_ros.tracking.hand import FollowedHand
+from bimanual_ros.tracking.identity import Identity, probability
+from bimanual_ros.tracking.occlusion import Occlusion
+from bimanual_ros.tracking.parting import weigh_parting
+from bimanual_ros.tracking.rectangle import as_box, clearance
+from bimanual_ros.tracking.settings import TrackerSettings
+from bimanual_ros.tracking.sides import first_is_right
+from bimanual_ros.tracking.tracks import HandTrack, HandTracks, Side
+
+ALARM_MARGIN = 0.2  # hand sizes by which predicted rectangles may miss each other and the hands still meet
+SLIP_RATE = 1.0  # 1/s at which a detector slips from one hand to the other while they overlap
+LONGEST_STEP = 0.25  # s; no movement is extrapolated further
+
+Judge = Callable[[Occlusion, HandDetection, HandDetection], float]
+
+
+class Tracker:
+    """`judge` gives the log odds that the hands which leave a blob are its first and second, in that order."""
+
+    def __init__(self, settings: TrackerSettings | None = None, judge: Judge = weigh_parting) -> None:
+        self.settings = settings or TrackerSettings()
+        self._judge = judge
+        self._start(None)
+
+    def _start(self, moment: Moment | None) -> None:
+        self._last = moment
+        self._hands: list[FollowedHand | None] = [None, None]
+        self._identity = Identity()
+        self._merged: Occlusion | None = None
+        self._alarm = False
+
+    def step(self, detections: HandDetections) -> HandTracks:
+        moment, view = detections.moment, detections.view
+        last = self._last if self._last and self._last.stream == moment.stream else None
+        if last is None:
+            self._start(moment)
+        elapsed = max(moment.time - last.time, 0.0) if last else 0.0
+        step = min(elapsed, LONGEST_STEP)
+        self._last = moment
+        self._identity.wait(elapsed)
+        self._predict(step, view, moment.time)
+        if not self._share_blob(detections.hands, step, moment.time):
+            self._follow(detections.hands, view, step, moment.time)
+        occlusion = self._occlusion()
+        if occlusion and not self._merged:
+            self._identity.exchange(SLIP_RATE * step)
+        self._alarm = occlusion is not None or self._about_to_meet(step)
+        labelled = zip(self._hands, self._identity.ids, self._identity.sides, strict=True)
+        tracks = [
+            _track(hand, number, side, view, self._merged is not None)
+            for hand, number, side in labelled
+            if hand and (hand.state != "hidden" or moment.time - hand.seen <= self.settings.hidden_time)
+        ]
+        return HandTracks(moment, view, tuple(sorted(tracks, key=lambda track: track.id)), self._alarm, occlusion)
+
+    def _predict(self, step: float, view: View, time: float) -> None:
+        camera_motion = view.camera_motion.tolist()
+        for hand in self._hands:
+            if hand:
+                hand.predict(step, camera_motion, time)
+        if self._merged:
+            self._merged.predict(step, camera_motion)
+
+    def _share_blob(self, found: tuple[HandDetection, ...], step: float, time: float) -> bool:
+        """One blob after the alarm is both hands; with no alarm, a hand is hidden or gone (thesis 7.2)."""
+        first, second = self._hands
+        if not (first and second and len(found) == 1 and found[0].silhouette.size):
+            return False
+        if self._merged is None:
+            if not (self._alarm or self._about_to_meet(0.0)):
+                return False
+            self._merged = Occlusion(first, second, step)
+        elif time - first.seen > self.settings.occluded_time:
+            self._merged, self._alarm = None, False
+            return False
+        self._merged.share(found[0], time)
+        return True
+
+    def _follow(self, found: tuple[HandDetection, ...], view: View, step: float, time: float) -> None:
+        pairing, exchanged = associate(self._hands, found, time)
+        if self._merged and pairing[0] and pairing[1]:
+            self._merged.measure(enclosing(pairing[0].box, pairing[1].box))
+            exchanged = probability(-self._judge(self._merged, pairing[0], pairing[1]))
+        self._merged = None
+        fresh = [False, False]
+        for index, (hand, detection) in enumerate(zip(self._hands, pairing, strict=True)):
+            if detection and hand:
+                fresh[index] = hand.state == "hidden"
+                hand.see(detection, time)
+            elif detection:
+                self._hands[index], fresh[index] = FollowedHand(detection, time), True
+        for index, hand in enumerate(self._hands):
+            if hand and not pairing[index]:
+                self._miss(hand, self._hands[1 - index] if pairing[1 - index] else None, step, time)
+        self._identity.exchange(exchanged)
+        self._identity.weigh_sides(first_is_right(self._hands, fresh, view, step))
+
+    def _miss(self, hand: FollowedHand, front: FollowedHand | None, step: float, time: float) -> None:
+        if front and self._alarm and time - hand.seen <= self.settings.occluded_time:
+            hand.stay_behind(front, step)
+        else:
+            hand.hide(step, time)
+
+    def _pair_in_view(self) -> tuple[FollowedHand, FollowedHand] | None:
+        first, second = self._hands
+        return (first, second) if first and second and "hidden" not in (first.state, second.state) else None
+
+    def _about_to_meet(self, step: float) -> bool:
+        if not (pair := self._pair_in_view()):
+            return False
+        first, second = (as_box(hand.rectangle.ahead(step)) for hand in pair)
+        return clearance(first, second) < ALARM_MARGIN * pair[0].size
+
+    def _occlusion(self) -> Box | None:
+        if not (pair := self._pair_in_view()):
+            return None
+        first, second = pair
+        if first.state == second.state == "visible" and (
+            first.detection.silhouette.size  # two blobs do not touch, whatever their rectangles do (figure 7.4)
+            or clearance(first.box, second.box) > 0
+        ):
+            return None
+        return enclosing(first.box, second.box)
+
+
+def _track(hand: FollowedHand, number: int, side: Side, view: View, merged: bool) -> HandTrack:
+    (xx, xy), (yx, yy) = view.upright.tolist()
+    x, y = hand.rectangle.centre_velocity
+    velocity = (xx * x + xy * y) / hand.size, (yx * x + yy * y) / hand.size
+    last = hand.detection
+    score = last.score if merged or hand.state == "visible" else 0.0
+    return HandTrack(number, side, hand.state, hand.box, velocity, hand.size, score, last.shape, last.silhouette)
