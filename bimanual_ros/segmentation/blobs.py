@@ -7,39 +7,36 @@ from bimanual_ros.geometry import Array
 from bimanual_ros.segmentation.detections import HandDetection
 from bimanual_ros.segmentation.shape import describe, silhouette
 
-WORKING_SIDE = 640  # px; a larger picture is sampled down, so that it costs no more
-SMALLEST_AREA = 40.0  # px² of the working picture: about the fist of a hand 15 px long
+SMALLEST_AREA = 40.0  # px²: about the fist of a hand 15 px long
 SMALLEST_SHARE = 0.15  # of the largest blob's area: a fist beside an open hand has twice that
-LARGEST_SHARE = 0.6  # of the picture; more than that is a wall
 
 
-def working_picture(image: Array, side: int = WORKING_SIDE) -> tuple[Array, int]:
-    """Every n-th pixel of every n-th row, and n."""
+def sampled(image: Array, stride: int) -> Array:
+    """Every `stride`-th pixel of every `stride`-th row, but at least one."""
     height, width = image.shape[:2]
-    stride = min(-(-max(height, width) // side), height, width)
-    if stride == 1:
-        return image, 1
-    whole = image[: height - height % stride, : width - width % stride]
-    return cv2.resize(whole, (width // stride, height // stride), interpolation=cv2.INTER_NEAREST), stride
+    return cv2.resize(image, (max(width // stride, 1), max(height // stride, 1)), interpolation=cv2.INTER_NEAREST)
 
 
-def largest_borders(mask: Array) -> list[Array]:
-    """The borders of the two largest blobs that could be hands, the larger first."""
+def borders_above(levels: Array, level: float, smallest: float = SMALLEST_AREA) -> list[tuple[float, Array]]:
+    """The area and border of each blob above `level` that is more than a speck, the largest first."""
+    _, mask = cv2.threshold(levels, level, 255, cv2.THRESH_BINARY)
     borders, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
-    areas = ((cv2.contourArea(border), border) for border in borders)
-    sized = [each for each in areas if SMALLEST_AREA <= each[0] <= LARGEST_SHARE * mask.size]
-    sized.sort(key=lambda each: -each[0])
-    return [border for area, border in sized[:2] if area >= SMALLEST_SHARE * sized[0][0]]
+    blobs = ((cv2.contourArea(border), border) for border in borders)
+    return sorted((blob for blob in blobs if smallest <= blob[0]), key=lambda blob: -blob[0])
 
 
-def as_hand(border: Array, stride: int) -> HandDetection:
+def two_largest(blobs: list[tuple[float, Array]]) -> list[Array]:
+    return [border for area, border in blobs[:2] if area >= SMALLEST_SHARE * blobs[0][0]]
+
+
+def as_hand(border: Array) -> HandDetection:
     left, top, width, height = cv2.boundingRect(border)
     local = border - np.array([left - 1, top - 1], np.int32)
     mask = cv2.drawContours(np.zeros((height + 2, width + 2), np.uint8), [local], 0, (255,), cv2.FILLED)
     size, features = describe(local, mask)
     return HandDetection(
-        box=(float(left * stride), float(top * stride), float((left + width) * stride), float((top + height) * stride)),
-        size=size * stride,
+        box=(float(left), float(top), float(left + width), float(top + height)),
+        size=size,
         score=1.0,
         right_evidence=0.0,
         measured=True,
@@ -49,12 +46,13 @@ def as_hand(border: Array, stride: int) -> HandDetection:
     )
 
 
-def split_level(histogram: Array) -> tuple[float, float]:
+def split_level(levels: Array) -> tuple[float, float]:
     """The level midway between the means of the levels below and above it, and how far apart those means are.
 
     This is the textbook's automatic threshold (figure 2.6). It starts midway between the extremes, since
     hands may be too few pixels to pull a start at the mean out of the background.
     """
+    histogram = cv2.calcHist([levels], [0], None, [256], [0, 256]).ravel()
     counts = np.cumsum(histogram, dtype=float)
     sums = np.cumsum(histogram * np.arange(len(histogram)), dtype=float)
     present = np.flatnonzero(histogram)

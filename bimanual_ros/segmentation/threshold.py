@@ -3,11 +3,12 @@
 import cv2
 
 from bimanual_ros.geometry import Array
-from bimanual_ros.segmentation.blobs import as_hand, largest_borders, split_level, working_picture
+from bimanual_ros.segmentation.blobs import as_hand, borders_above, sampled, split_level, two_largest
 from bimanual_ros.segmentation.detections import HandDetection
 
 LEAST_CONTRAST = 40.0  # grey levels between hands and background; an empty room has less
-HISTOGRAM_SIDE = 160  # px; enough pixels to choose a level from
+LARGEST_SHARE = 0.6  # of the picture; a brighter area than that is a lit wall
+HISTOGRAM_STRIDE = 4
 
 
 class ThresholdDetector:
@@ -17,13 +18,11 @@ class ThresholdDetector:
         self._level = level
 
     def detect(self, image: Array, time: float) -> list[HandDetection]:
-        picture, stride = working_picture(image)
-        grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
+        grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
         level = float(self._level)
         if not level:
-            sample, _ = working_picture(grey, HISTOGRAM_SIDE)
-            level, contrast = split_level(cv2.calcHist([sample], [0], None, [256], [0, 256]).ravel())
+            level, contrast = split_level(sampled(grey, HISTOGRAM_STRIDE))
             if contrast < LEAST_CONTRAST:
                 return []
-        _, mask = cv2.threshold(grey, level, 255, cv2.THRESH_BINARY)
-        return [as_hand(border, stride) for border in largest_borders(mask)]
+        blobs = [blob for blob in borders_above(grey, level) if blob[0] <= LARGEST_SHARE * grey.size]
+        return [as_hand(border) for border in two_largest(blobs)]
