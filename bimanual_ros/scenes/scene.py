@@ -32,13 +32,17 @@ class Camera:
 
 
 class Scene:
-    """`seed` chooses the camera's path."""
+    """`seed` chooses the camera's path. An `obstacle`, in hand sizes, hides whatever is behind it."""
 
-    def __init__(self, performance: Performance, camera: Camera | None = None, seed: int = 0) -> None:
+    def __init__(
+        self, performance: Performance, camera: Camera | None = None, seed: int = 0, obstacle: Box | None = None
+    ) -> None:
         self.performance = performance
         self.camera = camera or Camera()
         self.frame_count = int(performance.duration * self.camera.rate) + 1
-        self._unit = min(self.camera.height, self.camera.width * 3 / 4) / HANDS_IN_HEIGHT  # px a hand size
+        self._obstacle = obstacle
+        self._unit = min(self.camera.height, self.camera.width * 3 / 4) / HANDS_IN_HEIGHT  # px
+        self.hand_size = self._unit * performance.size  # px, before the camera approaches
         rng = np.random.default_rng(seed)
         self._sway_rates = 2 * np.pi * rng.uniform(0.1, 0.7, (3, 3))
         self._sway_phases = rng.uniform(0, 2 * np.pi, (3, 3))
@@ -76,11 +80,15 @@ class Scene:
         outlines, size = self._outlines(time)
         for points in outlines:
             draw_hand(image, points, size, SKIN)
+        if self._obstacle:
+            view = self._view(time, distance=1.0)
+            low, high = (np.reshape(self._obstacle, (2, 2)) * self.hand_size @ view[:, :2].T + view[:, 2]).astype(int)
+            cv2.rectangle(image, low.tolist(), high.tolist(), (WALL_LEVELS[0],) * 3, cv2.FILLED)
         return image
 
     def _outlines(self, time: float) -> tuple[list[Array], float]:
         view = self._view(time, distance=1.0)
-        linear = view[:, :2] * self._unit * self.performance.size
+        linear = view[:, :2] * self.hand_size
         right, left = self.performance.at(time)
         outlines = [outline(right, True) @ linear.T + view[:, 2], outline(left, False) @ linear.T + view[:, 2]]
         return outlines, float(np.hypot(*linear[0]))

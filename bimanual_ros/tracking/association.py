@@ -26,7 +26,7 @@ def associate(
     straight = _fit(hands[0], first, time) + _fit(hands[1], second, time)
     crossed = _fit(hands[0], second, time) + _fit(hands[1], first, time)
     pairing = (first, second) if straight >= crossed else (second, first)
-    return pairing, probability(-abs(straight - crossed)) if detections else 0.0
+    return pairing, probability(-abs(straight - crossed)) if detections and any(hands) else 0.0
 
 
 def _fit(hand: FollowedHand | None, detection: HandDetection | None, time: float) -> float:

@@ -12,6 +12,7 @@ from bimanual_ros.tracking.tracks import Side
 SIDE_ERROR_RATE = 0.02  # 1/s; bounds the certainty, so that a wrong side never lasts
 DOUBT = 0.01  # the chance of an exchange from which the ids are open to correction
 DOUBT_TIME = 0.8  # s for which they stay open
+STEADINESS = 0.03  # by which the other answer must exceed one half to replace the one given
 
 
 def probability(log_odds: float) -> float:
@@ -23,14 +24,8 @@ class Identity:
         # The first followed hand has id 1 and is right, id 1 and left, id 2 and right, id 2 and left.
         self._belief = [0.5, 0.5, 0.0, 0.0]
         self._doubt_left = 0.0
-
-    @property
-    def ids(self) -> tuple[int, int]:
-        return (1, 2) if self._belief[0] + self._belief[1] >= 0.5 else (2, 1)
-
-    @property
-    def sides(self) -> tuple[Side, Side]:
-        return ("right", "left") if self._belief[0] + self._belief[2] >= 0.5 else ("left", "right")
+        self.ids = (1, 2)
+        self.sides: tuple[Side, Side] = ("right", "left")
 
     def wait(self, step: float) -> None:
         self._mix((1, 0, 3, 2), min(SIDE_ERROR_RATE * step, 0.5))
@@ -51,6 +46,13 @@ class Identity:
         weighed = [belief * weight for belief, weight in zip(self._belief, (right, 1 - right) * 2, strict=True)]
         total = sum(weighed)
         self._belief = [belief / total for belief in weighed]
+
+    def decide(self) -> None:
+        has_id_one, is_right = self._belief[0] + self._belief[1], self._belief[0] + self._belief[2]
+        if abs(has_id_one - 0.5) > STEADINESS:
+            self.ids = (1, 2) if has_id_one > 0.5 else (2, 1)
+        if abs(is_right - 0.5) > STEADINESS:
+            self.sides = ("right", "left") if is_right > 0.5 else ("left", "right")
 
     def _mix(self, partners: tuple[int, ...], chance: float) -> None:
         old = self._belief

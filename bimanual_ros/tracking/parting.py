@@ -1,11 +1,103 @@
-"""Which hand is which when a blob falls apart."""
+"""Which hand is which when a blob falls apart: the thesis's two rules, weighed with continuity and shape."""
 
+import json
+import math
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from bimanual_ros.geometry import Array
 from bimanual_ros.segmentation.detections import HandDetection
 from bimanual_ros.tracking.occlusion import Occlusion
+from bimanual_ros.tracking.pause_rule import PauseRule
 from bimanual_ros.tracking.rectangle import offset
+from bimanual_ros.tracking.velocity_models import HyperClass, VelocityModels
+
+# Written by `python -m bimanual_ros.scenes.train_occlusion_models`.
+MODELS_FILE = Path(__file__).with_name("occlusion_models.json")
+
+SURE_CONTINUITY = 4.0  # log odds at which that cue levels off
+FULL_OVERLAP = 0.25  # hand sizes; hands that came no closer than this can hardly have passed
+UNLIKENESS_STEPS = (0.12, 0.2, 0.35)  # a close match of shapes says much, a poor one little: hands change shape
+SUREST = 7.0  # log odds
+
+
+@dataclass(frozen=True)
+class PartingModels:
+    """Each method gives log odds that `first` and `second` are the occlusion's hands, in that order."""
+
+    rule: PauseRule
+    velocity_models: VelocityModels
+    weights: dict[str, float]  # of the cues
+
+    def by_pause_rule(self, occlusion: Occlusion, first: HandDetection, second: HandDetection) -> float:
+        axis, returned = self.rule.verdict(np.array(occlusion.velocities))
+        return same_order(occlusion, first, second, axis) * (1 if returned else -1)
+
+    def by_velocity_models(self, occlusion: Occlusion, first: HandDetection, second: HandDetection) -> float:
+        axis, returned = self.velocity_models.verdict(np.array(occlusion.velocities))
+        return same_order(occlusion, first, second, axis) * math.tanh(returned)
+
+    def by_all_cues(self, occlusion: Occlusion, first: HandDetection, second: HandDetection) -> float:
+        total = sum(self.weights[name] * cue for name, cue in self.cues(occlusion, first, second).items())
+        return max(-SUREST, min(total, SUREST))
+
+    def cues(self, occlusion: Occlusion, first: HandDetection, second: HandDetection) -> dict[str, float]:
+        """Each changes its sign when `first` and `second` change places."""
+        exit_gap = np.divide(offset(first.box, second.box), occlusion.size)
+        continuity = sum(
+            gap.log_likelihood(out) - gap.log_likelihood(-out)
+            for gap, out in zip(occlusion.gaps, exit_gap, strict=True)
+        )
+        same_sides = math.cos(math.atan2(*occlusion.entry) - math.atan2(*exit_gap))
+        was_first, was_second = occlusion.before
+        straight = (_unlikeness(was_first, first) + _unlikeness(was_second, second)) / 2
+        crossed = (_unlikeness(was_first, second) + _unlikeness(was_second, first)) / 2
+        return {
+            "pause rule": self.by_pause_rule(occlusion, first, second),
+            "velocity models": self.by_velocity_models(occlusion, first, second),
+            "continuity": math.tanh(continuity / SURE_CONTINUITY),
+            "same sides": same_sides,
+            "same sides after a light touch": same_sides * math.tanh(occlusion.closest / FULL_OVERLAP),
+            **{
+                f"shape within {step}": max(1 - straight / step, 0) - max(1 - crossed / step, 0)
+                for step in UNLIKENESS_STEPS
+            },
+        }
+
+
+def same_order(occlusion: Occlusion, first: HandDetection, second: HandDetection, axis: int) -> int:
+    """1 if along this axis the hands leave in the order in which they came, else -1."""
+    return 1 if occlusion.entry[axis] * offset(first.box, second.box)[axis] >= 0 else -1
+
+
+def _unlikeness(one: HandDetection, other: HandDetection) -> float:
+    """The share of the two silhouettes' union that only one of them covers."""
+    union = cv2.max(one.silhouette, other.silhouette)
+    return cv2.norm(one.silhouette, other.silhouette, cv2.NORM_L1) / max(cv2.norm(union, cv2.NORM_L1), 1)
+
+
+def save_models(models: PartingModels, path: Path) -> None:
+    def listed(values: Array) -> list[float]:
+        return values.round(5).tolist()
+
+    chains = {
+        name: [{"means": listed(chain.means), "covariances": listed(chain.covariances)} for chain in by_axis]
+        for name, by_axis in vars(models.velocity_models).items()
+    }
+    stored = {"rule": vars(models.rule), "weights": models.weights, **chains}
+    path.write_text("{\n" + ",\n".join(f'"{name}": {json.dumps(part)}' for name, part in stored.items()) + "\n}\n")
+
+
+@cache
+def load_models(path: Path = MODELS_FILE) -> PartingModels:
+    stored = json.loads(path.read_text())
+    pauses, passes = (tuple(HyperClass(**chain) for chain in stored[name]) for name in ("pauses", "passes"))
+    return PartingModels(PauseRule(**stored["rule"]), VelocityModels(pauses, passes), stored["weights"])
 
 
 def weigh_parting(occlusion: Occlusion, first: HandDetection, second: HandDetection) -> float:
-    """Log odds that these are the occlusion's first and second hand, in that order."""
-    gaps = zip(occlusion.gaps, offset(first.box, second.box), strict=True)
-    return sum(gap.log_likelihood(px / occlusion.size) - gap.log_likelihood(-px / occlusion.size) for gap, px in gaps)
+    return load_models().by_all_cues(occlusion, first, second)

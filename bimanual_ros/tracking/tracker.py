@@ -53,6 +53,7 @@ class Tracker:
         if occlusion and not self._merged:
             self._identity.exchange(SLIP_RATE * step)
         self._alarm = occlusion is not None or self._about_to_meet(step)
+        self._identity.decide()
         labelled = zip(self._hands, self._identity.ids, self._identity.sides, strict=True)
         tracks = [
             _track(hand, number, side, view, self._merged is not None)
