@@ -76,7 +76,7 @@ def fit(examples: Sequence[Parting]) -> PartingModels:
     cues = [models.cues(each.occlusion, each.first, each.second) for each in examples]
     true_order = np.array([list(each.values()) for each in cues])
     both_orders, is_true = np.concatenate([true_order, -true_order]), np.repeat([True, False], len(cues))
-    weights = LogisticRegression(C=3, fit_intercept=False).fit(both_orders, is_true).coef_[0]
+    weights = LogisticRegression(C=10, fit_intercept=False).fit(both_orders, is_true).coef_[0]
     return replace(models, weights=dict(zip(cues[0], weights.round(3).tolist(), strict=True)))
 
 

@@ -4,9 +4,11 @@ import math
 from collections.abc import Sequence
 
 from bimanual_ros.segmentation.detections import HandDetection
+from bimanual_ros.tracking.cues import SIMILAR_SHAPE
 from bimanual_ros.tracking.hand import FollowedHand
 from bimanual_ros.tracking.identity import probability
 from bimanual_ros.tracking.rectangle import offset
+from bimanual_ros.tracking.silhouettes import is_blob, unlikeness
 
 SPREAD = 0.2  # hand sizes between a prediction and its detection
 DRIFT = 4.0  # hand sizes/s by which that grows while the hand is unseen
@@ -14,6 +16,8 @@ WIDEST_SPREAD = 2.0  # hand sizes
 SAME_TRAIL = 5.0  # log odds
 ANYWHERE = -3.0  # log likelihood of a hand that comes into view at no particular place
 JUMPED = -4.0  # and of one that was in view elsewhere a frame ago
+CLOSE_CALL = 12.0  # log odds below which shapes are compared too: fast hands can bounce between two frames
+SHAPE_WEIGHT = 6.0  # log odds for an unchanged silhouette
 
 Pairing = tuple[HandDetection | None, HandDetection | None]
 
@@ -25,6 +29,9 @@ def associate(
     first, second, *_ = *detections, None, None
     straight = _fit(hands[0], first, time) + _fit(hands[1], second, time)
     crossed = _fit(hands[0], second, time) + _fit(hands[1], first, time)
+    if first and second and hands[0] and hands[1] and is_blob(first) and abs(straight - crossed) < CLOSE_CALL:
+        straight += _likeness(hands[0], first) + _likeness(hands[1], second)
+        crossed += _likeness(hands[0], second) + _likeness(hands[1], first)
     pairing = (first, second) if straight >= crossed else (second, first)
     return pairing, probability(-abs(straight - crossed)) if detections and any(hands) else 0.0
 
@@ -39,3 +46,7 @@ def _fit(hand: FollowedHand | None, detection: HandDetection | None, time: float
     nearness = -4 * math.log1p((x * x + y * y) / (6 * variance * hand.size**2)) - math.log(variance)  # Student's t
     floor = JUMPED if hand.state == "visible" else ANYWHERE
     return max(nearness, floor) + SAME_TRAIL * hand.continues_as(detection)
+
+
+def _likeness(hand: FollowedHand, blob: HandDetection) -> float:
+    return SHAPE_WEIGHT * max(1 - unlikeness(hand.detection, blob) / SIMILAR_SHAPE, 0)

@@ -8,6 +8,7 @@ from bimanual_ros.segmentation.detections import HandDetection
 from bimanual_ros.tracking.hand import FollowedHand
 from bimanual_ros.tracking.kalman import KinematicFilter
 from bimanual_ros.tracking.rectangle import Affine, Rectangle, box_around, extent, offset
+from bimanual_ros.tracking.silhouettes import area
 
 GAP_VARIANCE = 0.12**2  # hand sizes²: a gap read off the blob is only as good as the remembered widths
 ROOM_FOR_TWO = 0.15  # hand sizes by which a blob must outgrow either hand to show that both are in it
@@ -57,10 +58,13 @@ class Occlusion:
         self.before = first.detection, second.detection
         self.size = (first.size + second.size) / 2
         self.entry = offset(first.detection.box, second.detection.box)  # px
-        self.closest = math.inf  # hand sizes between the centres
+        self.entry_velocities = first.rectangle.centre_velocity, second.rectangle.centre_velocity  # px/s
+        self.starts = Rectangle(first.rectangle.ahead(-step)), Rectangle(second.rectangle.ahead(-step))
+        self.duration = self.longest_step = step
+        self.least_area = math.inf  # px²
         self.velocities: deque[SideVelocities] = deque(maxlen=LONGEST_RECORD)
         self._extents = extent(first.detection.box), extent(second.detection.box)
-        speeds = zip(first.rectangle.centre_velocity, second.rectangle.centre_velocity, strict=True)
+        speeds = zip(*self.entry_velocities, strict=True)
         self.gaps = [
             Gap(gap / self.size, (other - own) / self.size)
             for gap, (own, other) in zip(self.entry, speeds, strict=True)
@@ -74,7 +78,9 @@ class Occlusion:
         self.rectangle.position = [hand.rectangle.position[side] for side, hand in enumerate(outermost)]
 
     def predict(self, step: float, camera_motion: Affine) -> None:
-        self.rectangle.follow_camera(camera_motion)
+        self.duration, self.longest_step = self.duration + step, max(self.longest_step, step)
+        for rectangle in (self.rectangle, *self.starts):
+            rectangle.follow_camera(camera_motion)
         self.rectangle.predict(step)
         for gap in self.gaps:
             gap.predict(step)
@@ -90,7 +96,7 @@ class Occlusion:
         extents = [(min(width, whole[0]), min(height, whole[1])) for width, height in self._extents]
         room = [(whole[axis] - (extents[0][axis] + extents[1][axis]) / 2) / self.size for axis in (0, 1)]
         spare = [(whole[axis] - max(extents[0][axis], extents[1][axis])) / self.size for axis in (0, 1)]
-        self.closest = min(self.closest, math.hypot(*spare))
+        self.least_area = min(self.least_area, area(blob))
         for gap, magnitude, beyond in zip(self.gaps, room, spare, strict=True):
             gap.correct(min(magnitude, 2 * beyond))  # a hand within the other's span may be anywhere in it
         gaps = [gap.likeliest for gap in self.gaps]

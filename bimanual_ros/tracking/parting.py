@@ -1,4 +1,4 @@
-"""Which hand is which when a blob falls apart: the thesis's two rules, weighed with continuity and shape."""
+"""Which hand is which when a blob falls apart: the thesis's two rules, weighed with further cues of motion and shape."""
 
 import json
 import math
@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from bimanual_ros.geometry import Array
 from bimanual_ros.segmentation.detections import HandDetection
+from bimanual_ros.tracking.cues import motion_cues, shape_cues
 from bimanual_ros.tracking.occlusion import Occlusion
 from bimanual_ros.tracking.pause_rule import PauseRule
 from bimanual_ros.tracking.rectangle import offset
@@ -19,9 +19,6 @@ from bimanual_ros.tracking.velocity_models import HyperClass, VelocityModels
 # Written by `python -m bimanual_ros.scenes.train_occlusion_models`.
 MODELS_FILE = Path(__file__).with_name("occlusion_models.json")
 
-SURE_CONTINUITY = 4.0  # log odds at which that cue levels off
-FULL_OVERLAP = 0.25  # hand sizes; hands that came no closer than this can hardly have passed
-UNLIKENESS_STEPS = (0.12, 0.2, 0.35)  # a close match of shapes says much, a poor one little: hands change shape
 SUREST = 7.0  # log odds
 
 
@@ -47,37 +44,17 @@ class PartingModels:
 
     def cues(self, occlusion: Occlusion, first: HandDetection, second: HandDetection) -> dict[str, float]:
         """Each changes its sign when `first` and `second` change places."""
-        exit_gap = np.divide(offset(first.box, second.box), occlusion.size)
-        continuity = sum(
-            gap.log_likelihood(out) - gap.log_likelihood(-out)
-            for gap, out in zip(occlusion.gaps, exit_gap, strict=True)
-        )
-        same_sides = math.cos(math.atan2(*occlusion.entry) - math.atan2(*exit_gap))
-        was_first, was_second = occlusion.before
-        straight = (_unlikeness(was_first, first) + _unlikeness(was_second, second)) / 2
-        crossed = (_unlikeness(was_first, second) + _unlikeness(was_second, first)) / 2
         return {
             "pause rule": self.by_pause_rule(occlusion, first, second),
             "velocity models": self.by_velocity_models(occlusion, first, second),
-            "continuity": math.tanh(continuity / SURE_CONTINUITY),
-            "same sides": same_sides,
-            "same sides after a light touch": same_sides * math.tanh(occlusion.closest / FULL_OVERLAP),
-            **{
-                f"shape within {step}": max(1 - straight / step, 0) - max(1 - crossed / step, 0)
-                for step in UNLIKENESS_STEPS
-            },
+            **motion_cues(occlusion, first, second),
+            **shape_cues(occlusion, first, second),
         }
 
 
 def same_order(occlusion: Occlusion, first: HandDetection, second: HandDetection, axis: int) -> int:
     """1 if along this axis the hands leave in the order in which they came, else -1."""
     return 1 if occlusion.entry[axis] * offset(first.box, second.box)[axis] >= 0 else -1
-
-
-def _unlikeness(one: HandDetection, other: HandDetection) -> float:
-    """The share of the two silhouettes' union that only one of them covers."""
-    union = cv2.max(one.silhouette, other.silhouette)
-    return cv2.norm(one.silhouette, other.silhouette, cv2.NORM_L1) / max(cv2.norm(union, cv2.NORM_L1), 1)
 
 
 def save_models(models: PartingModels, path: Path) -> None:

@@ -13,6 +13,7 @@ from bimanual_ros.tracking.parting import weigh_parting
 from bimanual_ros.tracking.rectangle import as_box, clearance
 from bimanual_ros.tracking.settings import TrackerSettings
 from bimanual_ros.tracking.sides import first_is_right
+from bimanual_ros.tracking.silhouettes import is_blob
 from bimanual_ros.tracking.tracks import HandTrack, HandTracks, Side
 
 ALARM_MARGIN = 0.2  # hand sizes by which predicted rectangles may miss each other and the hands still meet
@@ -73,7 +74,7 @@ class Tracker:
     def _share_blob(self, found: tuple[HandDetection, ...], step: float, time: float) -> bool:
         """One blob after the alarm is both hands; with no alarm, a hand is hidden or gone (thesis 7.2)."""
         first, second = self._hands
-        if not (first and second and len(found) == 1 and found[0].silhouette.size):
+        if not (first and second and len(found) == 1 and is_blob(found[0])):
             return False
         if self._merged is None:
             if not (self._alarm or self._about_to_meet(0.0)):
@@ -125,7 +126,7 @@ class Tracker:
             return None
         first, second = pair
         if first.state == second.state == "visible" and (
-            first.detection.silhouette.size  # two blobs do not touch, whatever their rectangles do (figure 7.4)
+            is_blob(first.detection)  # two blobs do not touch, whatever their rectangles do (figure 7.4)
             or clearance(first.box, second.box) > 0
         ):
             return None

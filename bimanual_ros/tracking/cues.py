@@ -1,0 +1,74 @@
+"""Signs of which hand is which after an occlusion, beyond the thesis's rules.
+
+Each is positive if `first` and `second` are the occlusion's hands in that order, and changes its sign when they
+change places. Their weights are fitted, in `scenes.train_occlusion_models`.
+"""
+
+import math
+
+import numpy as np
+
+from bimanual_ros.segmentation.detections import HandDetection
+from bimanual_ros.tracking.occlusion import Occlusion
+from bimanual_ros.tracking.rectangle import offset
+from bimanual_ros.tracking.silhouettes import area, centre_of_gravity, unlikeness
+
+SURE_CONTINUITY = 4.0  # log odds at which that cue levels off
+CLEAR_ALONG, CLEAR_ACROSS = 0.1, 0.05  # hand sizes²: gap before times gap after, from which their order is clear
+STAYING_SPREAD = 0.2  # hand sizes by which even a still hand shifts
+SAME_SHAPE, SIMILAR_SHAPE = 0.2, 0.35  # of unlikeness; beyond them the hands have changed shape, which says nothing
+SHAPE_NOISE = 0.01
+
+
+def shape_cues(occlusion: Occlusion, first: HandDetection, second: HandDetection) -> dict[str, float]:
+    was_first, was_second = occlusion.before
+    straight = (unlikeness(was_first, first) + unlikeness(was_second, second)) / 2
+    crossed = (unlikeness(was_first, second) + unlikeness(was_second, first)) / 2
+    finer = math.log((crossed + SHAPE_NOISE) / (straight + SHAPE_NOISE))
+    return {
+        "similar shapes": max(1 - straight / SIMILAR_SHAPE, 0) - max(1 - crossed / SIMILAR_SHAPE, 0),
+        "same shapes": finer if min(straight, crossed) < SAME_SHAPE else 0.0,
+    }
+
+
+def motion_cues(occlusion: Occlusion, first: HandDetection, second: HandDetection) -> dict[str, float]:
+    size = occlusion.size
+    # Gaps as complex numbers, turned so that the real axis is the line along which the hands approached.
+    approach = complex(*np.subtract(*occlusion.entry_velocities)) / size
+    turn = np.exp(-1j * np.angle(approach)) / size
+    before, after = (
+        turn * complex(*(centre_of_gravity(other) - centre_of_gravity(one)))
+        for one, other in (occlusion.before, (first, second))
+    )
+    went_back = math.tanh(before.real * after.real / CLEAR_ALONG)
+    # To pass, hands must overlap fully, unless that fell between two frames. Shapes may have changed meanwhile.
+    missed = abs(approach) * occlusion.longest_step / 2
+    least_bare, most_bare = sorted(_bare_share(occlusion, *pair) for pair in (occlusion.before, (first, second)))
+    time_to_pass = (abs(before) + abs(after)) / max(abs(approach), 1e-3)
+    lingering = math.log(max(occlusion.duration / max(time_to_pass, 1e-3), 1))
+    gaps = zip(occlusion.gaps, np.divide(offset(first.box, second.box), size), strict=True)
+    continuity = sum(gap.log_likelihood(out) - gap.log_likelihood(-out) for gap, out in gaps)
+    return {
+        "smooth gap": math.tanh(continuity / SURE_CONTINUITY),
+        "slow hand stayed": math.tanh(_staying(occlusion, first, second) - _staying(occlusion, second, first)),
+        "same order across the approach": math.tanh(before.imag * after.imag / CLEAR_ACROSS),
+        "went back": went_back,
+        "went back, surely no full overlap": went_back * min(max(least_bare - missed, 0), 1),
+        "went back, perhaps no full overlap": went_back * min(max(most_bare - missed, 0), 1),
+        "went back after lingering": went_back * min(lingering, 1),
+    }
+
+
+def _bare_share(occlusion: Occlusion, one: HandDetection, other: HandDetection) -> float:
+    """The share of the smaller hand that the larger did not cover even when the blob was smallest."""
+    smaller, larger = sorted((area(one), area(other)))
+    return (occlusion.least_area - larger) / max(smaller, 1)
+
+
+def _staying(occlusion: Occlusion, *hands: HandDetection) -> float:
+    """Log likelihood of the hands' displacements, given that a fast hand may be anywhere by now."""
+    total = 0.0
+    for start, velocity, hand in zip(occlusion.starts, occlusion.entry_velocities, hands, strict=True):
+        spread = STAYING_SPREAD * occlusion.size + math.hypot(*velocity) * occlusion.duration / 2
+        total -= math.log1p((math.hypot(*offset(start.box, hand.box)) / spread) ** 2 / 2)
+    return total
