@@ -119,7 +119,7 @@ def _capture_stamp(capture: cv2.VideoCapture) -> int:
 
 
 def _open_pipeline(pipeline: str) -> cv2.VideoCapture:
-    if cv2.CAP_GSTREAMER not in cv2.videoio_registry.getStreamBackends():
+    if not cv2.videoio_registry.hasBackend(cv2.CAP_GSTREAMER):
         raise InputError(f"camera {pipeline}: this OpenCV was built without GStreamer; use apt's python3-opencv")
     capture = cv2.VideoCapture(pipeline if "appsink" in pipeline else pipeline + _PIPELINE_END, cv2.CAP_GSTREAMER)
     if not capture.isOpened():

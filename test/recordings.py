@@ -1,0 +1,72 @@
+"""Write the videos and bags that tests and benchmarks read."""
+
+from itertools import chain
+from pathlib import Path
+
+import cv2
+import numpy as np
+from rosbags import rosbag1, rosbag2
+from rosbags.typesys import Stores, get_typestore
+
+EPOCH = 1_700_000_000 * 10**9  # ns
+ROS2, ROS1 = get_typestore(Stores.ROS2_JAZZY), get_typestore(Stores.ROS1_NOETIC)
+TOPIC = "/camera/image_raw"
+
+
+def write_video(path, images, rate=30.0):
+    path, images = Path(path), iter(images)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    first = next(images)
+    writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"mp4v"), rate, first.shape[1::-1])
+    assert writer.isOpened()
+    for image in chain([first], images):
+        writer.write(image)
+    writer.release()
+    return path
+
+
+def header(stamp, store=ROS2):
+    time = store.types["builtin_interfaces/msg/Time"](*divmod(stamp, 10**9))
+    return store.types["std_msgs/msg/Header"](*([0] if store is ROS1 else []), time, "camera_optical_frame")
+
+
+def image_message(image, stamp=EPOCH, encoding="bgr8", store=ROS2):
+    """`encoding` is the one that the pixels already have, or `jpeg` or `png` to compress them."""
+    if encoding in ("jpeg", "png"):
+        data = cv2.imencode(f".{encoding}", image)[1].ravel()
+        return store.types["sensor_msgs/msg/CompressedImage"](header(stamp, store), encoding, data)
+    data = np.frombuffer(image.tobytes(), np.uint8)
+    layout = *image.shape[:2], encoding, image.dtype.byteorder == ">", len(data) // len(image)
+    return store.types["sensor_msgs/msg/Image"](header(stamp, store), *layout, data)
+
+
+def write_bag(path, images, rate=30.0, *, encoding="bgr8", topic=TOPIC, start=EPOCH, **options):
+    store = ROS1 if options.get("storage") == "ros1" else ROS2
+    stamps = (start + round(index * 1e9 / rate) for index in range(10**9))
+    timed = zip(stamps, images, strict=False)
+    return write_messages(path, ((topic, t, image_message(image, t, encoding, store)) for t, image in timed), **options)
+
+
+def write_messages(path, messages, storage="mcap", compression=None):
+    """`messages` are (topic, time recorded, message); `storage` is mcap, sqlite3 or ros1.
+
+    `compression` is file, message or storage, and for ROS 1 bz2 or lz4.
+    """
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if storage == "ros1":
+        writer, store, serialize = rosbag1.Writer(path), ROS1, ROS1.serialize_ros1
+        if compression:
+            writer.set_compression(writer.CompressionFormat[compression.upper()])
+    else:
+        writer = rosbag2.Writer(path, version=9, storage_plugin=rosbag2.StoragePlugin[storage.upper()])
+        store, serialize = ROS2, ROS2.serialize_cdr
+        if compression:
+            writer.set_compression(rosbag2.CompressionMode[compression.upper()], rosbag2.CompressionFormat.ZSTD)
+    connections = {}
+    with writer:
+        for topic, recorded, message in messages:
+            if topic not in connections:
+                connections[topic] = writer.add_connection(topic, message.__msgtype__, typestore=store)
+            writer.write(connections[topic], recorded, serialize(message, message.__msgtype__))
+    return path
