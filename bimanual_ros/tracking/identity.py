@@ -28,7 +28,6 @@ class Identity:
         self.sides: tuple[Side, Side] = ("right", "left")
 
     def wait(self, step: float) -> None:
-        self._mix((1, 0, 3, 2), min(SIDE_ERROR_RATE * step, 0.5))
         self._doubt_left -= step
         if self._doubt_left <= 0:
             right, left = self._belief[0] + self._belief[2], self._belief[1] + self._belief[3]
@@ -40,8 +39,11 @@ class Identity:
         if chance > DOUBT:
             self._doubt_left = DOUBT_TIME
 
-    def weigh_sides(self, first_is_right: float) -> None:
-        """Take in evidence, as log odds."""
+    def weigh_sides(self, first_is_right: float, step: float) -> None:
+        """Take in the evidence of `step` seconds, as log odds."""
+        if not first_is_right:
+            return
+        self._mix((1, 0, 3, 2), SIDE_ERROR_RATE * step)
         right = probability(first_is_right)
         weighed = [belief * weight for belief, weight in zip(self._belief, (right, 1 - right) * 2, strict=True)]
         total = sum(weighed)

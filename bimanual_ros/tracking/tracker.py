@@ -103,7 +103,7 @@ class Tracker:
             if hand and not pairing[index]:
                 self._miss(hand, self._hands[1 - index] if pairing[1 - index] else None, step, time)
         self._identity.exchange(exchanged)
-        self._identity.weigh_sides(first_is_right(self._hands, fresh, view, step))
+        self._identity.weigh_sides(first_is_right(self._hands, fresh, view, step), step)
 
     def _miss(self, hand: FollowedHand, front: FollowedHand | None, step: float, time: float) -> None:
         if front and self._alarm and time - hand.seen <= self.settings.occluded_time:
