@@ -1,0 +1,111 @@
+"""How the whole picture moved since the last frame, and what changed besides. All of it on a thumbnail."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from bimanual_ros.geometry import Array, Box
+from bimanual_ros.segmentation.picture import Picture
+
+NO_MOTION = np.eye(2, 3)
+NO_MOTION.flags.writeable = False
+
+CELL = 20  # thumbnail px; each cell gives one corner at most, so that no single object outvotes the room
+CORNER_LIFE = 0.5  # s
+LEAST_CORNER = 2e-5  # smaller eigenvalue, on OpenCV's scale
+FEWEST_CORNERS = 5
+STILL_SHARE = 0.5  # of the corners: if so many did not change, nor did the camera move
+STILL_LEVEL = 1.5  # grey levels
+FLOW_WINDOW, FLOW_LEVELS = (9, 9), 2
+AGREEMENT = 0.4  # thumbnail px within which a corner moves with the camera
+AGREEING_SHARE = 0.4
+CHANGE_CONTRAST = 0.1  # of the picture's mean level
+LEAST_CHANGE = 4.0  # grey levels; noise stays below
+CUT_SHARE = 0.2  # of the picture changes at a cut, and
+CUT_SURPRISE = 3.0  # so many times what changed in the frame before
+
+
+@dataclass(frozen=True, slots=True)
+class Motion:
+    camera: Array  # 2 x 3, in the upright picture: a still point's last place to its new one
+    changed: Array  # a mask of the thumbnail's size: what the camera's motion does not explain
+    cut: bool  # nothing of the last frame carries over
+
+
+class CameraMotion:
+    def __init__(self) -> None:
+        self._last: Array | None = None
+        self._corners = np.empty((0, 2), np.float32)
+        self._corners_found = -math.inf
+        self._changed_share = 0.0
+
+    def step(self, picture: Picture, hands: Sequence[Box]) -> Motion:
+        """`hands` are where they were in the last frame."""
+        grey = cv2.cvtColor(picture.thumbnail, cv2.COLOR_BGR2GRAY)
+        last, self._last = self._last, grey
+        if last is None or last.shape != grey.shape:
+            return self._cut(grey)
+        scale = picture.thumbnail_scale
+        if picture.time - self._corners_found >= CORNER_LIFE:
+            self._corners, self._corners_found = _corners(last), picture.time
+        level, last_level = cv2.mean(grey)[0], cv2.mean(last)[0]
+        if abs(level - last_level) > STILL_LEVEL:  # a lamp, or the camera's own exposure
+            last = cv2.convertScaleAbs(last, alpha=level / max(last_level, 1))
+        difference = cv2.absdiff(last, grey)
+        camera = self._estimate(last, grey, difference, [tuple(side / scale for side in box) for box in hands])
+        if camera is not None:
+            difference = cv2.absdiff(_moved(last, camera, onto=grey), grey)
+        threshold = max(CHANGE_CONTRAST * level, LEAST_CHANGE)
+        changed = cv2.threshold(cv2.blur(difference, (3, 3)), threshold, 255, cv2.THRESH_BINARY)[1]
+        usual, self._changed_share = self._changed_share, cv2.countNonZero(changed) / changed.size
+        if self._changed_share > max(CUT_SHARE, CUT_SURPRISE * usual):
+            return self._cut(grey)
+        if camera is None:
+            return Motion(NO_MOTION, changed, cut=False)
+        camera[:, 2] = scale * (camera[:, 2] + (1 - camera[:, 0] - camera[:, 1]) / 2)
+        return Motion(camera, changed, cut=False)
+
+    def _cut(self, grey: Array) -> Motion:
+        self._corners_found = -math.inf
+        return Motion(NO_MOTION, np.zeros_like(grey), cut=True)
+
+    def _estimate(self, last: Array, grey: Array, difference: Array, hands: list[tuple[float, ...]]) -> Array | None:
+        """None for a still camera, and where the picture gives no answer."""
+        corners = self._corners
+        if len(corners) < FEWEST_CORNERS:
+            return None
+        columns, rows = corners.astype(np.intp).T
+        still = cv2.blur(difference, (5, 5)).take(rows * grey.shape[1] + columns, mode="clip") < STILL_LEVEL
+        if np.count_nonzero(still) >= STILL_SHARE * len(corners):
+            return None
+        for left, top, right, bottom in hands:
+            reach = np.array([right - left + FLOW_WINDOW[0], bottom - top + FLOW_WINDOW[1]]) / 2
+            corners = corners[(np.abs(corners - ((left + right) / 2, (top + bottom) / 2)) > reach).any(axis=1)]
+        if len(corners) < FEWEST_CORNERS:
+            return None
+        moved, _, _ = cv2.calcOpticalFlowPyrLK(last, grey, corners, None, winSize=FLOW_WINDOW, maxLevel=FLOW_LEVELS)
+        camera, agreeing = cv2.estimateAffinePartial2D(corners, moved, ransacReprojThreshold=AGREEMENT, maxIters=50)
+        if camera is None or np.count_nonzero(agreeing) < max(AGREEING_SHARE * len(corners), FEWEST_CORNERS):
+            return None
+        self._corners = cv2.transform(self._corners[None], camera)[0]
+        return camera
+
+
+def _corners(grey: Array) -> Array:
+    strength = cv2.cornerMinEigenVal(grey, 5)
+    margin = FLOW_WINDOW[0] // 2
+    rows, columns = ((side - 2 * margin) // CELL for side in grey.shape)
+    top, left = (grey.shape[0] - rows * CELL) // 2, (grey.shape[1] - columns * CELL) // 2
+    cells = strength[top : top + rows * CELL, left : left + columns * CELL].reshape(rows, CELL, columns, CELL)
+    cells = cells.transpose(0, 2, 1, 3).reshape(rows, columns, CELL * CELL)
+    row, column = np.nonzero(cells.max(axis=2) > LEAST_CORNER)
+    down, across = np.divmod(cells.argmax(axis=2)[row, column], CELL)
+    return np.column_stack([left + column * CELL + across, top + row * CELL + down]).astype(np.float32)
+
+
+def _moved(last: Array, camera: Array, onto: Array) -> Array:
+    """What newly came into view is taken from `onto`, and so is no change."""
+    return cv2.warpAffine(last, camera, last.shape[::-1], onto.copy(), borderMode=cv2.BORDER_TRANSPARENT)

@@ -1,0 +1,65 @@
+"""The faces in view. They say whose a hand is, how large it should be, and where it is on the body."""
+
+import math
+from dataclasses import dataclass
+
+from bimanual_ros.geometry import Array, Box
+from bimanual_ros.segmentation.networks import FACE_RESOLUTIONS, Find
+from bimanual_ros.segmentation.picture import Window
+from bimanual_ros.segmentation.sight import Sight
+
+CLOSE_RESOLUTION, WIDE_RESOLUTION = FACE_RESOLUTIONS
+CLOSE_SPAN = 2.8  # face sizes across the window in which a known face is measured again
+CHECK_TIME = 0.5  # s
+PATIENCE = 2.5  # s for which a face may be covered or turned away
+SMOOTHING = 0.5  # the weight of a new measurement of size
+
+
+@dataclass(eq=False)
+class Face:
+    x: float  # px
+    y: float
+    size: float
+    seen: float  # s
+    looked: float
+
+    @property
+    def box(self) -> Box:
+        half = self.size / 2
+        return self.x - half, self.y - half, self.x + half, self.y + half
+
+    def matches(self, find: Find) -> bool:
+        return math.hypot(find.x - self.x, find.y - self.y) < max(self.size, find.side)
+
+    def see(self, find: Find, time: float) -> None:
+        self.x, self.y, self.seen, self.looked = find.x, find.y, time, time
+        self.size += SMOOTHING * (find.side - self.size)
+
+
+class Faces:
+    def __init__(self) -> None:
+        self.known: list[Face] = []
+        self.searched = -math.inf  # s
+
+    def carry(self, camera: Array, time: float) -> None:
+        """With the room, not by flow: hands pass before a face and would drag it along."""
+        (a, b, c), (d, e, f) = camera.tolist()
+        for face in self.known:
+            face.x, face.y = a * face.x + b * face.y + c, d * face.x + e * face.y + f
+        self.known = [face for face in self.known if face.looked - face.seen < PATIENCE]
+
+    def check(self, face: Face, sight: Sight) -> None:
+        time = sight.picture.time
+        if time - face.looked >= CHECK_TIME:
+            face.looked = time
+            finds = sight.faces(Window(face.x, face.y, CLOSE_SPAN * face.size), CLOSE_RESOLUTION)
+            if find := next(filter(face.matches, finds), None):
+                face.see(find, time)
+
+    def search(self, window: Window, sight: Sight) -> None:
+        self.searched = time = sight.picture.time
+        for find in sight.faces(window, WIDE_RESOLUTION):
+            if face := next((face for face in self.known if face.matches(find)), None):
+                face.see(find, time)
+            else:
+                self.known.append(Face(find.x, find.y, find.side, time, time))

@@ -1,0 +1,112 @@
+"""A frame seen upright. Only the parts that are asked for are ever turned or scaled, so resolution costs nothing."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from bimanual_ros.geometry import Array, Box
+
+WORKING_SIDE = 640  # px; the longest side that a classical detector sees
+THUMBNAIL_SIDE = 160  # px; the longest side on which change and camera motion are measured
+
+_TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
+
+
+@dataclass(frozen=True, slots=True)
+class Window:
+    """A square in the upright picture."""
+
+    x: float  # px, of its centre
+    y: float
+    side: float  # px
+    angle: float = 0.0  # rad, clockwise
+
+    def placement(self, resolution: int) -> Array:
+        """2 x 3: from a place in a cut-out of `resolution` pixels a side to its place in the picture."""
+        cos, sin = (self.side / resolution * part for part in (math.cos(self.angle), math.sin(self.angle)))
+        half = resolution / 2
+        return np.array([[cos, -sin, self.x - (cos - sin) * half], [sin, cos, self.y - (sin + cos) * half]])
+
+
+class Orientation:
+    """Relates the camera's own frame to the upright, unmirrored picture."""
+
+    def __init__(self, width: int, height: int, rotation: int = 0, mirrored: bool = False) -> None:
+        self.frame_size = (width, height)
+        self.size = (height, width) if rotation % 180 else (width, height)
+        self._rotation, self._mirrored = rotation, mirrored
+        self.is_upright = not (rotation or mirrored)
+        turn = np.linalg.matrix_power(np.array([[0.0, -1.0], [1.0, 0.0]]), rotation // 90)
+        self.upright = np.diag([-1.0 if mirrored else 1.0, 1.0]) @ turn
+        self.to_frame = np.eye(3)
+        self.to_frame[:2, :2] = self.upright.T
+        self.to_frame[:2, 2] = (np.array(self.frame_size) - self.upright.T @ self.size) / 2
+        self.from_frame = np.linalg.inv(self.to_frame)
+
+    def turned(self, image: Array) -> Array:
+        if self._rotation:
+            image = cv2.rotate(image, _TURNS[self._rotation])
+        return cv2.flip(image, 1) if self._mirrored else image
+
+    def frame_box(self, box: Box) -> Box:
+        """An upright box in the camera's own pixels."""
+        (a, b, shift_x), (c, d, shift_y), _ = self.to_frame.tolist()
+        left, top, right, bottom = box
+        x0, x1 = sorted((a * left + b * top + shift_x, a * right + b * bottom + shift_x))
+        y0, y1 = sorted((c * left + d * top + shift_y, c * right + d * bottom + shift_y))
+        return x0, y0, x1, y1
+
+
+class Picture:
+    """Places are upright pixels at the frame's own resolution, with (0, 0) at the outer corner."""
+
+    def __init__(self, image: Array, orientation: Orientation, time: float) -> None:
+        self._image, self.orientation, self.time = image, orientation, time
+        self.width, self.height = orientation.size
+
+    @property
+    def whole(self) -> Window:
+        return Window(self.width / 2, self.height / 2, max(self.width, self.height))
+
+    def cut(self, window: Window, resolution: int, border: int = cv2.BORDER_CONSTANT) -> Array:
+        """The window's BGR pixels, taken from the full frame."""
+        to_frame = self.orientation.to_frame
+        matrix = to_frame[:2, :2] @ window.placement(resolution)
+        # OpenCV counts from the first pixel's centre.
+        matrix[:, 2] += to_frame[:2, 2] + (matrix[:, 0] + matrix[:, 1] - 1) / 2
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        return cv2.warpAffine(self._image, matrix, (resolution, resolution), flags=flags, borderMode=border)
+
+    @cached_property
+    def working(self) -> Array:
+        """Upright BGR, no larger than `WORKING_SIDE`."""
+        fits = max(self.width, self.height) <= WORKING_SIDE
+        return self.orientation.turned(self._image if fits else self._scaled(WORKING_SIDE))
+
+    @cached_property
+    def thumbnail(self) -> Array:
+        """Upright BGR. Sampled at twice its size and then averaged: nearly as smooth as averaging every pixel."""
+        doubled = self._scaled(2 * THUMBNAIL_SIDE)
+        return self.orientation.turned(cv2.resize(doubled, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
+
+    @property
+    def thumbnail_scale(self) -> float:
+        """The picture's pixels in one of the thumbnail's."""
+        return max(self.width, self.height) / THUMBNAIL_SIDE
+
+    def fitted(self, x: float, y: float, side: float) -> Window:
+        """The window nearest to the one asked for that wastes no room outside the picture."""
+        side = min(side, max(self.width, self.height))
+        x, y = (
+            min(max(place, side / 2), extent - side / 2) if side < extent else extent / 2
+            for place, extent in ((x, self.width), (y, self.height))
+        )
+        return Window(x, y, side)
+
+    def _scaled(self, longest: int) -> Array:
+        scale = longest / max(self.width, self.height)
+        width, height = (2 * max(1, round(side * scale / 2)) for side in self.orientation.frame_size)
+        return cv2.resize(self._image, (width, height), interpolation=cv2.INTER_LINEAR)

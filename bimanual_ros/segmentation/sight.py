@@ -1,0 +1,27 @@
+"""The networks at work on windows of the present picture."""
+
+from bimanual_ros.geometry import Array
+from bimanual_ros.segmentation.exposure import Exposure
+from bimanual_ros.segmentation.landmarks import Sighting
+from bimanual_ros.segmentation.networks import LANDMARK_RESOLUTION, Find, Networks
+from bimanual_ros.segmentation.picture import Picture, Window
+
+LEAST_PALM = 0.4
+LEAST_FACE = 0.6
+
+
+class Sight:
+    def __init__(self, networks: Networks, picture: Picture, exposure: Exposure) -> None:
+        self._networks, self.picture, self._exposure = networks, picture, exposure
+
+    def palms(self, window: Window, resolution: int) -> list[Find]:
+        return self._networks.palms.find(self._pixels(window, resolution), window, LEAST_PALM)
+
+    def faces(self, window: Window, resolution: int) -> list[Find]:
+        return self._networks.faces.find(self._pixels(window, resolution), window, LEAST_FACE)
+
+    def hand(self, window: Window) -> Sighting:
+        return self._networks.landmarks.sight(self._pixels(window, LANDMARK_RESOLUTION), window)
+
+    def _pixels(self, window: Window, resolution: int) -> Array:
+        return self._exposure.corrected(self.picture.cut(window, resolution))

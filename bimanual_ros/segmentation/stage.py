@@ -1,0 +1,80 @@
+"""The segmentation stage: a frame in, the operator's hands and the camera's motion out."""
+
+from dataclasses import replace
+from typing import Protocol
+
+import cv2
+import numpy as np
+
+from bimanual_ros.geometry import Array, Box
+from bimanual_ros.segmentation.camera_motion import NO_MOTION, CameraMotion, Motion
+from bimanual_ros.segmentation.classical import SkinFinder, ThresholdFinder, read_patch
+from bimanual_ros.segmentation.detections import HandDetection, HandDetections, View
+from bimanual_ros.segmentation.picture import Orientation, Picture
+from bimanual_ros.segmentation.settings import SegmentationSettings
+from bimanual_ros.sources.frame import Frame
+
+
+class Finder(Protocol):
+    """Works in the upright picture's pixels."""
+
+    def find(self, picture: Picture, motion: Motion) -> tuple[list[HandDetection], Box | None]:
+        """The operator's hands and face."""
+
+
+class Segmentation:
+    def __init__(self, settings: SegmentationSettings | None = None) -> None:
+        self.settings = settings = settings or SegmentationSettings()
+        cv2.setNumThreads(1)  # on pictures this small, a pool's threads spend more time waiting than working
+        self._patch = read_patch(settings.skin_patch) if settings.detector == "skin" and settings.skin_patch else None
+        self._networks = None
+        if settings.detector != "threshold" and self._patch is None:
+            from bimanual_ros.segmentation.networks import Networks  # imports LiteRT
+
+            self._networks = Networks(settings.model_dir)
+        self._stream: int | None = None
+
+    def step(self, frame: Frame) -> HandDetections:
+        height, width = frame.image.shape[:2]
+        if frame.moment.stream != self._stream:
+            self._start(frame.moment.stream, width, height)
+        last = self._orientation
+        if last.frame_size != (width, height):
+            self._orientation = Orientation(width, height, self.settings.rotation, self.settings.mirrored)
+        orientation = self._orientation
+        picture = Picture(frame.image, orientation, frame.moment.time)
+        motion = self._camera.step(picture, self._boxes)
+        if orientation is not last:
+            motion = replace(motion, camera=np.eye(2, 3) * np.divide(orientation.size, last.size)[:, None], cut=True)
+        hands, face = self._finder.find(picture, motion)
+        self._boxes = [hand.box for hand in hands]
+        if not orientation.is_upright:
+            hands = [replace(hand, box=orientation.frame_box(hand.box)) for hand in hands]
+            face = face and orientation.frame_box(face)
+        camera = _in_frames(motion.camera, last, orientation)
+        view = View(self.settings.detector, width, height, orientation.upright, camera, face)
+        return HandDetections(frame.moment, view, tuple(hands))
+
+    def _start(self, stream: int, width: int, height: int) -> None:
+        self._stream = stream
+        self._orientation = Orientation(width, height, self.settings.rotation, self.settings.mirrored)
+        self._camera = CameraMotion()
+        self._boxes: list[Box] = []
+        self._finder = self._new_finder()
+
+    def _new_finder(self) -> Finder:
+        settings = self.settings
+        if settings.detector == "threshold":
+            return ThresholdFinder(settings.threshold_level, settings.region)
+        if self._networks is None:
+            return SkinFinder(self._patch, None, settings.region)
+        from bimanual_ros.segmentation.learned import LearnedDetector
+
+        learned = LearnedDetector(self._networks, settings.region)
+        return learned if settings.detector == "learned" else SkinFinder(None, learned, settings.region)
+
+
+def _in_frames(camera: Array, last: Orientation, present: Orientation) -> Array:
+    if camera is NO_MOTION or present.is_upright:
+        return camera
+    return present.to_frame[:2] @ np.vstack([camera, (0, 0, 1)]) @ last.from_frame

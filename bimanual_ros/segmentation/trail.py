@@ -1,0 +1,98 @@
+"""One hand as the learned detector follows it: measured now and then, carried by flow between."""
+
+import math
+
+import numpy as np
+
+from bimanual_ros.geometry import Array, centre
+from bimanual_ros.segmentation.detections import HandDetection
+from bimanual_ros.segmentation.flow import Patch
+from bimanual_ros.segmentation.landmarks import Sighting, bounds, pointing, window_around
+from bimanual_ros.segmentation.picture import Picture, Window
+
+SIZE_TIME = 0.7  # s over which the size is smoothed
+SIDE_TIME = 0.7  # s, likewise
+SMALLEST_WINDOW = 1.1  # hand sizes; around a hand that points at the camera it would shrink away
+LONGEST_GUESS = 0.15  # s for which a velocity is trusted
+
+SHORTEST_GAP, LONGEST_GAP = 0.06, 0.6  # s between measurements
+TRAVEL_STALENESS = 1.5  # for each hand size travelled
+SCATTER_STALENESS = 10.0  # for each hand size of scatter
+SCATTER_NOISE = 0.006  # hand sizes
+LOST_MISMATCH = 0.5
+NO_SILHOUETTE = np.empty(0, np.uint8)
+
+
+class Trail:
+    def __init__(self, number: int, sighting: Sighting, time: float) -> None:
+        self.number = number
+        self.size = sighting.size
+        self.right_evidence = sighting.right_evidence  # smoothed
+        self.born = self.time = self.seen = self.looked = time  # s; seen: by the network; looked: or missed by it
+        self.sightings = 0
+        self._velocity = (0.0, 0.0)  # px/s, less the camera's
+        self._patch: Patch | None = None
+        self._shift = (0.0, 0.0)
+        self.see(sighting)
+
+    @property
+    def missed(self) -> bool:
+        return self.looked > self.seen
+
+    @property
+    def hanging(self) -> bool:
+        return abs(pointing(self.points)) > 0.75 * math.pi
+
+    def window(self) -> Window:
+        return window_around(self.points, SMALLEST_WINDOW * self.size)
+
+    def see(self, sighting: Sighting) -> None:
+        self.sightings += 1
+        elapsed = self.time - self.seen
+        self.size += max(1 - math.exp(-elapsed / SIZE_TIME), 1 / self.sightings) * (sighting.size - self.size)
+        weight = max(1 - math.exp(-elapsed / SIDE_TIME), 1 / self.sightings)
+        self.right_evidence += weight * (sighting.right_evidence - self.right_evidence)
+        self.sighting, self.seen, self.looked, self.staleness = sighting, self.time, self.time, 0.0
+        self._place(sighting.points)
+
+    def miss(self) -> None:
+        self.looked, self.staleness = self.time, 0.0
+
+    def carry(self, picture: Picture, camera: Array) -> None:
+        elapsed, self.time = picture.time - self.time, picture.time
+        if self._patch is None or elapsed <= 0:
+            return
+        x, y = self.centre
+        (a, b, c), (d, e, f) = camera.tolist()
+        swept = a * x + b * y + c - x, d * x + e * y + f - y
+        ahead = min(elapsed, LONGEST_GUESS)
+        flow = self._patch.flow(picture, (swept[0] + ahead * self._velocity[0], swept[1] + ahead * self._velocity[1]))
+        own = flow.shift[0] - swept[0], flow.shift[1] - swept[1]
+        self._velocity = own[0] / elapsed, own[1] / elapsed
+        self.flow = flow
+        self.staleness += TRAVEL_STALENESS * math.hypot(*own) / self.size
+        self.staleness += SCATTER_STALENESS * max(flow.scatter - SCATTER_NOISE, 0) + (flow.mismatch > LOST_MISMATCH)
+        self._place(self.points + np.array(flow.shift, np.float32))
+
+    def due(self) -> bool:
+        """Whether the network has something to add."""
+        waited = self.time - self.looked
+        if self.missed or self.sightings < 2:
+            return waited >= SHORTEST_GAP
+        return waited >= SHORTEST_GAP and self.staleness + waited / LONGEST_GAP >= 1
+
+    def remember(self, picture: Picture) -> None:
+        self._patch = Patch(picture, self.points, self.centre, self.size)
+
+    def detection(self) -> HandDetection:
+        shape = np.empty((len(self.points), 3), np.float32)
+        shape[:, :2], shape[:, 2] = self.points - self.centre, self.sighting.depths
+        score, right = self.sighting.score, self.sighting.right_evidence
+        measured = self.seen == self.time
+        return HandDetection(
+            self.box, self.size, score, right, measured, self.number, shape.ravel() / self.size, NO_SILHOUETTE
+        )
+
+    def _place(self, points: Array) -> None:
+        self.points, self.box = points, bounds(points)
+        self.centre = centre(self.box)
