@@ -13,6 +13,9 @@ from bimanual_ros.scenes.gestures import key, minimum_jerk
 from bimanual_ros.scenes.hand_model import LEAN, PLACE, POSES
 from bimanual_ros.scenes.performance import KEY_SPREAD, RATE, Performance, tremor
 from bimanual_ros.scenes.scene import Camera, Scene
+from bimanual_ros.segmentation.detections import HandDetections
+from bimanual_ros.segmentation.settings import SegmentationSettings
+from bimanual_ros.segmentation.stage import Segmentation
 from bimanual_ros.tracking.tracks import Side
 
 STILL = 0.2  # s before and after the movement
@@ -34,7 +37,7 @@ class Movement:
     right: tuple[float, ...]
     left: tuple[float, ...]
     bounces: bool = False  # turns round at full speed
-    keeps_shape: bool = False  # its motion is that of a return, so nothing else could tell the hands apart
+    pauses_then_passes: bool = False  # moves like a return, so the hands keep their shape: it is the only cue
     obstacle: bool = False  # stands at the right hand's second waypoint
 
 
@@ -42,7 +45,7 @@ MOVEMENTS = (
     Movement("pass", 1, (-1, 1), (1, -1)),
     Movement("pass and pass back", 1, (-1, 1, -1), (1, -1, 1)),
     Movement("pass a still hand", 1, (-1, 1), (0, 0)),
-    Movement("pause, then pass", 1, (-1, 0, 0, 1), (1, 0, 0, -1), keeps_shape=True),
+    Movement("pause, then pass", 1, (-1, 0, 0, 1), (1, 0, 0, -1), pauses_then_passes=True),
     Movement("collide", 2, (-1, -0.12, -1), (1, 0.12, 1), bounces=True),
     Movement("touch a still hand", 2, (-1, -0.15, -1), (0, 0, 0)),
     Movement("overlap and return", 3, (-1, -0.04, -1), (1, 0.04, 1)),
@@ -63,6 +66,11 @@ def occlusion_scene(number: int) -> tuple[Movement, Scene]:
     states[..., PLACE] = places + tremor(len(places), rng)
     obstacle = (-0.8, -0.8, 0.8, 0.8) if movement.obstacle else None
     return movement, Scene(Performance(states), camera, number, obstacle)
+
+
+def detect(scene: Scene) -> list[HandDetections]:
+    segmentation = Segmentation(SegmentationSettings(detector="threshold"))
+    return [segmentation.step(frame) for frame in scene.frames()]
 
 
 def swapped(scene: Scene, boxes: Sequence[dict[int, Box]]) -> bool:
@@ -112,7 +120,7 @@ def _places(movement: Movement, rng: np.random.Generator) -> Array:
 
 def _shapes(movement: Movement, places: Array, rng: np.random.Generator) -> Array:
     before = _pair_of_shapes(rng)
-    changes = not movement.keeps_shape and rng.random() < SHAPE_CHANGE_SHARE
+    changes = not movement.pauses_then_passes and rng.random() < SHAPE_CHANGE_SHARE
     after = _pair_of_shapes(rng) if changes else before + rng.normal(0, KEY_SPREAD, before.shape)
     closest = np.linalg.norm(places[:, 0] - places[:, 1], axis=1).argmin()
     progress = ((np.arange(len(places)) - closest) / RATE / SHAPE_CHANGE_TIME + 0.5).clip(0, 1)

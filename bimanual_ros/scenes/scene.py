@@ -116,5 +116,5 @@ class Scene:
 def _texture(width: int, height: int) -> Array:
     rng = np.random.default_rng(0)
     layers = (rng.random((rows, rows * 4 // 3), np.float32) for rows in (6, 18, 54))
-    blotches = sum(cv2.resize(layer, (width, height), interpolation=cv2.INTER_CUBIC) for layer in layers)
-    return np.interp(blotches, (np.min(blotches), np.max(blotches)), WALL_LEVELS).astype(np.uint8)
+    blotches = np.sum([cv2.resize(layer, (width, height), interpolation=cv2.INTER_CUBIC) for layer in layers], axis=0)
+    return np.asarray(np.interp(blotches, (blotches.min(), blotches.max()), WALL_LEVELS), np.uint8)

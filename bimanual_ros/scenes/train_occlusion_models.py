@@ -15,11 +15,9 @@ from sklearn.linear_model import LogisticRegression
 from tqdm import tqdm
 
 from bimanual_ros.geometry import Array
-from bimanual_ros.scenes.occlusions import is_on, occlusion_scene
+from bimanual_ros.scenes.occlusions import Movement, detect, is_on, occlusion_scene
 from bimanual_ros.scenes.scene import Scene
 from bimanual_ros.segmentation.detections import HandDetection, HandDetections
-from bimanual_ros.segmentation.settings import SegmentationSettings
-from bimanual_ros.segmentation.stage import Segmentation
 from bimanual_ros.tracking.occlusion import Occlusion
 from bimanual_ros.tracking.parting import MODELS_FILE, PartingModels, same_order, save_models
 from bimanual_ros.tracking.pause_rule import HORIZONTAL, VERTICAL, PauseRule
@@ -41,11 +39,6 @@ class Parting:
     occlusion: Occlusion
     first: HandDetection
     second: HandDetection
-
-
-def detect(scene: Scene) -> list[HandDetections]:
-    segmentation = Segmentation(SegmentationSettings(detector="threshold"))
-    return [segmentation.step(frame) for frame in scene.frames()]
 
 
 def partings(scene: Scene, detections: Sequence[HandDetections]) -> Iterator[Parting]:
@@ -71,8 +64,11 @@ def partings(scene: Scene, detections: Sequence[HandDetections]) -> Iterator[Par
             last_apart = found.moment.time
 
 
-def fit(examples: Sequence[Parting]) -> PartingModels:
-    models = PartingModels(_fit_rule(examples), _fit_velocity_models(examples), {})
+def fit(by_movement: Sequence[tuple[Movement, Parting]]) -> PartingModels:
+    examples = [parting for _, parting in by_movement]
+    # The thesis's rules know a pause and a pass, not one after the other.
+    plain = [parting for movement, parting in by_movement if not movement.pauses_then_passes]
+    models = PartingModels(_fit_rule(plain), _fit_velocity_models(plain), {})
     cues = [models.cues(each.occlusion, each.first, each.second) for each in examples]
     true_order = np.array([list(each.values()) for each in cues])
     both_orders, is_true = np.concatenate([true_order, -true_order]), np.repeat([True, False], len(cues))
@@ -119,8 +115,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     parser.add_argument("--output", type=Path, default=MODELS_FILE)
     options = parser.parse_args(arguments)
     numbers = tqdm(range(FIRST_SCENE, FIRST_SCENE + options.scenes), unit="scene", disable=None)
-    scenes = (occlusion_scene(number)[1] for number in numbers)
-    examples = [parting for scene in scenes for parting in partings(scene, detect(scene))]
+    scenes = map(occlusion_scene, numbers)
+    examples = [(movement, parting) for movement, scene in scenes for parting in partings(scene, detect(scene))]
     save_models(fit(examples), options.output)
     print(f"{options.output}: fitted to {len(examples)} occlusions")
 

@@ -59,7 +59,7 @@ def _strokes(count: int, rng: np.random.Generator) -> Array:
             places.append(place)
     first, last = rng.choice(list(POSES), 2)
     change = rng.integers(1, count + 1)
-    leans = np.linspace(*rng.uniform(-0.8, 0.8, 2), count)
+    leans = np.linspace(rng.uniform(-0.8, 0.8), rng.uniform(-0.8, 0.8), count)
     return np.array([key(x, y, first if n < change else last, leans[n]) for n, (x, y) in enumerate(places)])
 
 

@@ -87,7 +87,7 @@ def describe(border: Array, mask: Array) -> tuple[float, ShapeFeatures]:
     geometry = measure_border(border)
     elongation = 1 - 1 / geometry.eccentricity
     fingers = cv2.circle(mask.copy(), palm, round(FINGER_REACH * palm_radius), (0,), cv2.FILLED)
-    hull = cv2.convexHull(border, returnPoints=False)
+    hull: Array = cv2.convexHull(border, returnPoints=False)
     protrusion_x, protrusion_y = (1 - 2 / (geometry.protrusion(axis) + 1) for axis in (0, 1))
     return size, ShapeFeatures(
         area=2 * geometry.area / size**2,
@@ -100,7 +100,7 @@ def describe(border: Array, mask: Array) -> tuple[float, ShapeFeatures]:
         protrusion_y=protrusion_y,
         least_radius=geometry.radii[0] / size,
         greatest_radius=geometry.radii[1] / size,
-        solidity=geometry.area / cv2.contourArea(border[hull[:, 0]]),
+        solidity=geometry.area / cv2.contourArea(border[hull.ravel()]),
         reach=float(np.hypot(border[:, 0, 0] - palm[0], border[:, 0, 1] - palm[1]).max()) / size,
         finger_share=cv2.countNonZero(fingers) / cv2.countNonZero(mask),
         finger_gaps=_notches(border, hull, FINGER_DEPTH * palm_radius) / 4,
