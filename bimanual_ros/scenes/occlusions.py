@@ -50,7 +50,7 @@ MOVEMENTS = (
     Movement("touch a still hand", 2, (-1, -0.15, -1), (0, 0, 0)),
     Movement("overlap and return", 3, (-1, -0.04, -1), (1, 0.04, 1)),
     Movement("pause, then return", 3, (-1, 0, 0, -1), (1, 0, 0, 1)),
-    Movement("go behind an obstacle", 4, (-1.2, 0, 0, -1.2), (1.4, 1.3, 1.3, 1.4), obstacle=True),
+    Movement("go behind an obstacle", 4, (-1.1, 0, 0, -1.1), (1.1, 1.05, 1.05, 1.1), obstacle=True),
     Movement("leave and come back", 4, (-1, -4, -4, -0.6), (1, 0.3, -0.5, 1)),
 )
 

@@ -14,6 +14,7 @@ SPREAD = 0.2  # hand sizes between a prediction and its detection
 DRIFT = 4.0  # hand sizes/s by which that grows while the hand is unseen
 WIDEST_SPREAD = 2.0  # hand sizes
 SAME_TRAIL = 5.0  # log odds
+SUREST_WITHOUT_TRAIL = 2.0  # log odds; when the networks have lost every hand, much may have happened
 ANYWHERE = -3.0  # log likelihood of a hand that comes into view at no particular place
 JUMPED = -4.0  # and of one that was in view elsewhere a frame ago
 CLOSE_CALL = 12.0  # log odds below which shapes are compared too: fast hands can bounce between two frames
@@ -33,7 +34,12 @@ def associate(
         straight += _likeness(hands[0], first) + _likeness(hands[1], second)
         crossed += _likeness(hands[0], second) + _likeness(hands[1], first)
     pairing = (first, second) if straight >= crossed else (second, first)
-    return pairing, probability(-abs(straight - crossed)) if detections and any(hands) else 0.0
+    if not (detections and any(hands)):
+        return pairing, 0.0
+    margin = abs(straight - crossed)
+    if not (is_blob(detections[0]) or any(hand.continues_as(each) for hand in hands if hand for each in detections)):
+        margin = min(margin, SUREST_WITHOUT_TRAIL)
+    return pairing, probability(-margin)
 
 
 def _fit(hand: FollowedHand | None, detection: HandDetection | None, time: float) -> float:

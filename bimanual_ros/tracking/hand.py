@@ -35,14 +35,21 @@ class FollowedHand:
     def continues_as(self, detection: HandDetection) -> bool:
         return detection.trail != 0 and detection.trail == self.detection.trail
 
+    def reaches(self, detection: HandDetection, time: float) -> bool:
+        """Whether the movement so far leads to this detection, so that the filter can go on."""
+        unseen = time - self.seen
+        if self.state == "hidden" and unseen > LONGEST_GAP:
+            return False
+        leap = math.hypot(*offset(self.box, detection.box)) / self.size
+        return self.continues_as(detection) or leap < LEAP + FASTEST * unseen
+
     def see(self, detection: HandDetection, time: float) -> None:
         unseen = time - self.seen
-        leap = math.hypot(*offset(self.box, detection.box)) / self.size
-        if unseen > LONGEST_GAP or (leap > LEAP + FASTEST * unseen and not self.continues_as(detection)):
-            self.rectangle, self.size = Rectangle(detection.box), detection.size
+        if unseen > LONGEST_GAP:
+            self.rectangle = Rectangle(detection.box, self.rectangle.centre_velocity * 2)
         else:
             self.rectangle.correct(detection.box)
-            self.size += (detection.size - self.size) * -math.expm1(-unseen / SIZE_TIME)
+        self.size += (detection.size - self.size) * -math.expm1(-unseen / SIZE_TIME)
         self.detection, self.state, self.seen = detection, "visible", time
 
     def hide(self, step: float, time: float) -> None:

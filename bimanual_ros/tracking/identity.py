@@ -10,6 +10,7 @@ import math
 from bimanual_ros.tracking.tracks import Side
 
 SIDE_ERROR_RATE = 0.02  # 1/s; bounds the certainty, so that a wrong side never lasts
+FRESH_SIDE_ERROR = 0.02  # the chance that the sides are wrong when they are weighed afresh, as hands come or go
 DOUBT = 0.01  # the chance of an exchange from which the ids are open to correction
 DOUBT_TIME = 0.8  # s for which they stay open
 STEADINESS = 0.03  # by which the other answer must exceed one half to replace the one given
@@ -39,11 +40,11 @@ class Identity:
         if chance > DOUBT:
             self._doubt_left = DOUBT_TIME
 
-    def weigh_sides(self, first_is_right: float, step: float) -> None:
+    def weigh_sides(self, first_is_right: float, step: float, afresh: bool) -> None:
         """Take in the evidence of `step` seconds, as log odds."""
         if not first_is_right:
             return
-        self._mix((1, 0, 3, 2), SIDE_ERROR_RATE * step)
+        self._mix((1, 0, 3, 2), FRESH_SIDE_ERROR if afresh else SIDE_ERROR_RATE * step)
         right = probability(first_is_right)
         weighed = [belief * weight for belief, weight in zip(self._belief, (right, 1 - right) * 2, strict=True)]
         total = sum(weighed)

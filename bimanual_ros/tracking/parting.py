@@ -1,4 +1,4 @@
-"""Which hand is which when a blob falls apart: the thesis's two rules, weighed with further cues of motion and shape."""
+"""Which hand is which when a blob falls apart: the thesis's two rules, weighed with further cues."""
 
 import json
 import math

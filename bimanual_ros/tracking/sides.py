@@ -8,32 +8,34 @@ from bimanual_ros.segmentation.detections import View
 from bimanual_ros.tracking.hand import FollowedHand
 from bimanual_ros.tracking.rectangle import offset
 
-NETWORK_TIME = 0.1  # s between two opinions of the network that count as independent
-NETWORK_LIMIT = 3.0  # log odds; it is sometimes sure and wrong
+NETWORK_TIME = 0.25  # s between two opinions of the network that count as independent
+NETWORK_GUESS = 1.0  # log odds up to which its opinion is no better than chance
+NETWORK_LIMIT = 3.0  # log odds beyond that; it is sometimes sure and wrong
 PLACE_TIME = 1.0  # s between two looks at the hands' places that count as independent
-PAIR_PLACE = 1.5  # log odds that hands well apart are not crossed
-LONE_PLACE = 1.0  # log odds that a single hand is on its own side of the body
+PLACE_ODDS = 3.0  # log odds that a hand well to one side of the face, or of the other hand, belongs there
+FACELESS_PLACE_ODDS = 1.5  # the same with no face in view, when the person may not be facing the camera
+PICTURE_ODDS = 0.7  # the same for a single hand, with only the picture's middle to go by
 
 
-def first_is_right(hands: Sequence[FollowedHand | None], fresh: Sequence[bool], view: View, step: float) -> float:
-    """Log odds. A hand that is `fresh` was not in sight before, so all that is seen of it is news."""
-    visible = [
-        (sign, hand, new)
-        for sign, hand, new in zip((1, -1), hands, fresh, strict=True)
-        if hand and hand.state == "visible"
-    ]
+def first_is_right(hands: Sequence[FollowedHand | None], view: View, step: float, afresh: bool) -> float:
+    """Log odds. Taken `afresh`, all that is seen counts as news; otherwise only `step` seconds' worth of it."""
+    visible = [(sign, hand) for sign, hand in zip((1, -1), hands, strict=True) if hand and hand.state == "visible"]
     if not visible:
         return 0.0
-    network = 0.0
-    for sign, hand, new in visible:
-        opinion = max(-NETWORK_LIMIT, min(hand.detection.right_evidence, NETWORK_LIMIT))
-        network += sign * opinion * (1 if new else min(step / NETWORK_TIME, 1))
-    sign, hand, _ = visible[0]
+    network = sum(sign * _trusted(hand.detection.right_evidence) for sign, hand in visible)
+    sign, hand = visible[0]
     if len(visible) == 2:
-        place = PAIR_PLACE * _to_own_right(hand, visible[1][1].box, view)
+        reference, odds = visible[1][1].box, PLACE_ODDS if view.face else FACELESS_PLACE_ODDS
     else:
-        place = sign * LONE_PLACE * _to_own_right(hand, view.face or (0, 0, view.width, view.height), view)
-    return network + place * (1 if any(fresh) else min(step / PLACE_TIME, 1))
+        reference, odds = (view.face, PLACE_ODDS) if view.face else ((0, 0, view.width, view.height), PICTURE_ODDS)
+    place = sign * odds * _to_own_right(hand, reference, view)
+    if afresh:
+        return network + place
+    return network * min(step / NETWORK_TIME, 1) + place * min(step / PLACE_TIME, 1)
+
+
+def _trusted(opinion: float) -> float:
+    return math.copysign(min(max(abs(opinion) - NETWORK_GUESS, 0), NETWORK_LIMIT), opinion)
 
 
 def _to_own_right(hand: FollowedHand, reference: Box, view: View) -> float:

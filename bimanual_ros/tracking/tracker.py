@@ -17,7 +17,8 @@ from bimanual_ros.tracking.silhouettes import is_blob
 from bimanual_ros.tracking.tracks import HandTrack, HandTracks, Side
 
 ALARM_MARGIN = 0.2  # hand sizes by which predicted rectangles may miss each other and the hands still meet
-SLIP_RATE = 1.0  # 1/s at which a detector slips from one hand to the other while they overlap
+COVERING_MARGIN = 0.5  # hand sizes; a hand found further from a missing one is not what hides it
+SLIP_RATE = 0.4  # 1/s at which a detector slips from one hand to the other while they overlap
 LONGEST_STEP = 0.25  # s; no movement is extrapolated further
 
 Judge = Callable[[Occlusion, HandDetection, HandDetection], float]
@@ -92,24 +93,30 @@ class Tracker:
             self._merged.measure(enclosing(pairing[0].box, pairing[1].box))
             exchanged = probability(-self._judge(self._merged, pairing[0], pairing[1]))
         self._merged = None
-        fresh = [False, False]
+        out_of_sight = self._out_of_sight()
+        jumped = False
         for index, (hand, detection) in enumerate(zip(self._hands, pairing, strict=True)):
-            if detection and hand:
-                fresh[index] = hand.state == "hidden"
+            if detection and hand and hand.reaches(detection, time):
                 hand.see(detection, time)
             elif detection:
-                self._hands[index], fresh[index] = FollowedHand(detection, time), True
+                self._hands[index], jumped = FollowedHand(detection, time), True
         for index, hand in enumerate(self._hands):
             if hand and not pairing[index]:
                 self._miss(hand, self._hands[1 - index] if pairing[1 - index] else None, step, time)
         self._identity.exchange(exchanged)
-        self._identity.weigh_sides(first_is_right(self._hands, fresh, view, step), step)
+        afresh = not any(map(is_blob, found)) and (jumped or out_of_sight != self._out_of_sight())
+        afresh = afresh or (all(out_of_sight) and jumped)
+        self._identity.weigh_sides(first_is_right(self._hands, view, step, afresh), step, afresh)
 
     def _miss(self, hand: FollowedHand, front: FollowedHand | None, step: float, time: float) -> None:
-        if front and self._alarm and time - hand.seen <= self.settings.occluded_time:
+        may_be_covered = self._alarm and time - hand.seen <= self.settings.occluded_time
+        if front and may_be_covered and clearance(hand.box, front.box) < COVERING_MARGIN * front.size:
             hand.stay_behind(front, step)
         else:
             hand.hide(step, time)
+
+    def _out_of_sight(self) -> list[bool]:
+        return [hand is None or hand.state == "hidden" for hand in self._hands]
 
     def _pair_in_view(self) -> tuple[FollowedHand, FollowedHand] | None:
         first, second = self._hands
