@@ -11,16 +11,10 @@ SMALLEST_AREA = 40.0  # px²: about the fist of a hand 15 px long
 SMALLEST_SHARE = 0.15  # of the largest blob's area: a fist beside an open hand has twice that
 
 
-def sampled(image: Array, stride: int) -> Array:
-    """Every `stride`-th pixel of every `stride`-th row, but at least one."""
-    height, width = image.shape[:2]
-    return cv2.resize(image, (max(width // stride, 1), max(height // stride, 1)), interpolation=cv2.INTER_NEAREST)
-
-
 def borders_above(levels: Array, level: float, smallest: float = SMALLEST_AREA) -> list[tuple[float, Array]]:
     """The area and border of each blob above `level` that is more than a speck, the largest first."""
     _, mask = cv2.threshold(levels, level, 255, cv2.THRESH_BINARY)
-    borders, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
+    borders, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     blobs = ((cv2.contourArea(border), border) for border in borders)
     return sorted((blob for blob in blobs if smallest <= blob[0]), key=lambda blob: -blob[0])
 

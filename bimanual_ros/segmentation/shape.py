@@ -1,6 +1,7 @@
 """A blob's shape: the textbook's geometric features (2.1.2.3) and the thesis's 32 x 32 hand image."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -64,7 +65,6 @@ def measure_border(border: Array) -> Geometry:
     mean, half_difference = (moments["mu20"] + moments["mu02"]) / 2, (moments["mu20"] - moments["mu02"]) / 2
     spread = math.hypot(half_difference, moments["mu11"])
     left, top, width, height = cv2.boundingRect(border)
-    distances = np.hypot(border[:, 0, 0] - x, border[:, 0, 1] - y)
     return Geometry(
         border_length=cv2.arcLength(border, closed=True),
         area=area,
@@ -73,7 +73,7 @@ def measure_border(border: Array) -> Geometry:
         orientation=math.atan2(moments["mu11"], half_difference) / 2,
         low=(left, top),
         high=(left + width - 1, top + height - 1),
-        radii=(float(distances.min()), float(distances.max())),
+        radii=(abs(cv2.pointPolygonTest(border, (x, y), measureDist=True)), _furthest(border, (x, y))),
     )
 
 
@@ -101,10 +101,14 @@ def describe(border: Array, mask: Array) -> tuple[float, ShapeFeatures]:
         least_radius=geometry.radii[0] / size,
         greatest_radius=geometry.radii[1] / size,
         solidity=geometry.area / cv2.contourArea(border[hull.ravel()]),
-        reach=float(np.hypot(border[:, 0, 0] - palm[0], border[:, 0, 1] - palm[1]).max()) / size,
+        reach=_furthest(border, palm) / size,
         finger_share=cv2.countNonZero(fingers) / cv2.countNonZero(mask),
         finger_gaps=_notches(border, hull, FINGER_DEPTH * palm_radius) / 4,
     )
+
+
+def _furthest(border: Array, point: Sequence[float]) -> float:
+    return float(np.abs(border.astype(float, order="C").view(complex) - complex(*point)).max())
 
 
 def _notches(border: Array, hull: Array, depth: float) -> int:

@@ -7,20 +7,21 @@ import cv2
 import numpy as np
 
 from bimanual_ros.geometry import Array, Box, centre
-from bimanual_ros.segmentation.blobs import SMALLEST_AREA, as_hand, borders_above, sampled, split_level, two_largest
+from bimanual_ros.segmentation.blobs import SMALLEST_AREA, as_hand, borders_above, split_level, two_largest
 from bimanual_ros.segmentation.detections import HandDetection
 from bimanual_ros.segmentation.skin_colours import SkinColours
 
 SEARCH_STRIDE = 2  # blobs are sought in every other pixel, then traced in all
-BACKGROUND_STRIDE = 4
 REVIEW_TIME = 0.5  # s between looks at the background and the threshold
 THRESHOLD_FACTORS = (1.0, 0.6, 1.4)  # times the automatic threshold, for shape to choose from
 LEVEL_RANGE = (50.0, 220.0)  # of 255; below it a picture with no hand in it would yield some
 CALIBRATION_FINDS = 12
-HAND_AREA = 0.33  # hand sizes²
+HAND_AREA = 0.4  # hand sizes²
 AREA_SPREAD = 0.8  # standard deviation of its logarithm: from a fist edge-on to two open hands
 LEAST_COMPACTNESS = 0.2  # of spread fingers; door frames and ragged patches have less
-LEAST_LIKENESS = 0.15
+SURE_SHARE = 0.9  # of the picture's highest probability, which some part of a true hand reaches
+SURENESS_POWER = 8
+LEAST_LIKENESS = 0.25
 HEAD_MARGINS = (-0.2, -0.6, 0.2, 0.5)  # face sizes by which hair, ears and neck exceed the face's box
 PALM_LANDMARKS = (0, 1, 5, 9, 13, 17)
 FINGER_LANDMARKS = ((1, 2, 3), (5, 6, 7), (9, 10, 11), (13, 14, 15), (17, 18, 19))
@@ -57,9 +58,9 @@ class SkinDetector:
         due = not 0 <= time - self._reviewed < REVIEW_TIME
         if due:
             self._reviewed = time
-            self._colours.learn_background(sampled(image, BACKGROUND_STRIDE))
+            self._colours.learn_background(image)
         head = _head(face) if face else None
-        coarse = self._probability(sampled(image, SEARCH_STRIDE), head, (0, 0), SEARCH_STRIDE)
+        coarse = self._probability(image, head, (0, 0), SEARCH_STRIDE)
         if due:
             self._level = self._shape_guided_level(coarse)
         traced = (self._trace(image, border, head) for border in self._choose(self._candidates(coarse, self._level)))
@@ -67,7 +68,7 @@ class SkinDetector:
 
     def _probability(self, image: Array, head: Box | None, corner: tuple[int, int], stride: int) -> Array:
         """Smoothed, which keeps borders from fraying, and with the head set aside."""
-        probability = cv2.GaussianBlur(self._colours.probability(image), (3, 3) if stride > 1 else (5, 5), 0)
+        probability = cv2.GaussianBlur(self._colours.probability(image, stride), (3, 3) if stride > 1 else (5, 5), 0)
         if head:
             left, top, right, bottom = (max(round((side - corner[n % 2]) / stride), 0) for n, side in enumerate(head))
             probability[top:bottom, left:right] = 0
@@ -86,11 +87,14 @@ class SkinDetector:
     def _candidates(self, coarse: Array, level: float) -> list[tuple[float, float, Array]]:
         """Each blob's likeness to a hand, from 0 to 1, its area and its border; the largest first."""
         expected = HAND_AREA * (sum(self._sizes) / len(self._sizes) / SEARCH_STRIDE) ** 2 if self._sizes else 0.0
-        candidates = []
+        candidates, best = [], cv2.minMaxLoc(coarse)[1]
         for area, border in borders_above(coarse, level, SMALLEST_AREA / SEARCH_STRIDE**2):
             likeness = min(4 * math.pi * area / cv2.arcLength(border, closed=True) ** 2 / LEAST_COMPACTNESS, 1) ** 2
             if expected:
                 likeness *= math.exp(-((math.log(area / expected) / AREA_SPREAD) ** 2) / 2)
+            left, top, width, height = cv2.boundingRect(border)
+            peak = cv2.minMaxLoc(coarse[top : top + height, left : left + width])[1]
+            likeness *= min(peak / best / SURE_SHARE, 1) ** SURENESS_POWER
             if likeness >= LEAST_LIKENESS:
                 candidates.append((likeness, area, border))
         return candidates

@@ -9,16 +9,17 @@ LEVELS = 32  # of each channel
 HAND_PRIOR = 0.1
 UNSEEN_COLOUR = 2e-5  # its likelihood under the background, so that one stray sample does not make a colour skin
 SHADING = (0.8, 0.9, 1.0, 1.1, 1.2)  # gains under which a hand is seen as it turns
+BACKGROUND_STRIDE = 4
 BACKGROUND_MEMORY = 0.7  # share of the background's histogram that outlasts a new look
 
 
-def colour_cells(image: Array) -> Array:
-    """Each pixel's cell in a histogram: five bits of each channel (2.13)."""
-    return cv2.cvtColor(image, cv2.COLOR_BGR2BGR555).view(np.uint16)[..., 0]
+def _cells(image: Array, stride: int) -> Array:
+    """The histogram cell of every `stride`-th pixel of every `stride`-th row: five bits of each channel (2.13)."""
+    return cv2.cvtColor(image[::stride], cv2.COLOR_BGR2BGR555).view(np.uint16)[:, ::stride, 0]
 
 
-def _histogram(image: Array) -> Array:
-    cells = colour_cells(image).ravel()
+def _histogram(image: Array, stride: int = 1) -> Array:
+    cells = _cells(image, stride).ravel()
     return np.bincount(cells, minlength=LEVELS**3).astype(np.float32) / len(cells)
 
 
@@ -38,15 +39,15 @@ class SkinColours:
 
     def learn_background(self, image: Array) -> None:
         """The hands may be in the picture: they are a small part of it."""
-        seen = _histogram(image)
+        seen = _histogram(image, BACKGROUND_STRIDE)
         old = seen if self._background is None else self._background
         self._background = BACKGROUND_MEMORY * old + (1 - BACKGROUND_MEMORY) * seen
         self._table = None
 
-    def probability(self, image: Array) -> Array:
+    def probability(self, image: Array, stride: int = 1) -> Array:
         """That each pixel is a hand's (2.8), from 0 to 255."""
         if self._table is None:
             hand = HAND_PRIOR * self._hand / max(self.samples, 1)
             background = (1 - HAND_PRIOR) * ((0 if self._background is None else self._background) + UNSEEN_COLOUR)
             self._table = (255 * hand / (hand + background)).astype(np.uint8)
-        return self._table.take(colour_cells(image))
+        return self._table.take(_cells(image, stride))

@@ -3,12 +3,12 @@
 import cv2
 
 from bimanual_ros.geometry import Array
-from bimanual_ros.segmentation.blobs import as_hand, borders_above, sampled, split_level, two_largest
+from bimanual_ros.segmentation.blobs import as_hand, borders_above, split_level, two_largest
 from bimanual_ros.segmentation.detections import HandDetection
 
 LEAST_CONTRAST = 40.0  # grey levels between hands and background; an empty room has less
 LARGEST_SHARE = 0.6  # of the picture; a brighter area than that is a lit wall
-HISTOGRAM_STRIDE = 4
+HISTOGRAM_STRIDE = 8  # rows
 
 
 class ThresholdDetector:
@@ -21,7 +21,7 @@ class ThresholdDetector:
         grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
         level = float(self._level)
         if not level:
-            level, contrast = split_level(sampled(grey, HISTOGRAM_STRIDE))
+            level, contrast = split_level(grey[::HISTOGRAM_STRIDE])
             if contrast < LEAST_CONTRAST:
                 return []
         blobs = [blob for blob in borders_above(grey, level) if blob[0] <= LARGEST_SHARE * grey.size]

@@ -1,0 +1,104 @@
+import cv2
+import numpy as np
+import pytest
+
+from bimanual_ros.geometry import centre
+from bimanual_ros.scenes.gestures import key
+from bimanual_ros.scenes.hand_model import draw_hand, outline
+from bimanual_ros.segmentation.detections import HandDetection
+from bimanual_ros.segmentation.skin import CALIBRATION_FINDS, SkinDetector
+from bimanual_ros.segmentation.skin_colours import HAND_PRIOR, SHADING, SkinColours
+
+SKIN, DARK_SKIN, GLOVE = (130, 160, 215), (45, 65, 105), (200, 110, 30)
+PLACES = [(150, 300), (480, 280)]
+FACE = (280, 100, 360, 190)
+SIZE = 80
+
+
+def noisy(image, seed=0):
+    return cv2.add(image, np.random.default_rng(seed).integers(10, size=image.shape, dtype=np.uint8))
+
+
+def room(colour, places=PLACES, face=None):
+    """A light wall, on which the threshold detector would see nothing."""
+    image = np.full((480, 640, 3), (190, 200, 195), np.uint8)
+    cv2.rectangle(image, (200, 200), (440, 480), (70, 50, 40), cv2.FILLED)
+    if face:
+        cv2.ellipse(image, (centre(FACE), (80, 100), 0), face, cv2.FILLED)
+        cv2.circle(image, (305, 130), 6, (30, 30, 30), cv2.FILLED)
+    for place in places:
+        draw_hand(image, outline(key(0, 0), True) * SIZE + place, SIZE, colour)
+    return noisy(image)
+
+
+def patch(colour):
+    return noisy(np.full((20, 20, 3), colour, np.uint8), seed=1)
+
+
+def learned_find(place):
+    """The model's wrist corner and twenty joints stand for the network's landmarks."""
+    points = outline(key(0, 0), True)[[0, *range(7, 27)]]
+    box = (place[0] - 40, place[1] - 40, place[0] + 40, place[1] + 40)
+    return HandDetection(box, SIZE, 0.9, 0.0, True, 1, np.pad(points, ((0, 0), (0, 1))).ravel(), np.empty(0))
+
+
+def calibrated(image):
+    detector = SkinDetector()
+    for _ in range(CALIBRATION_FINDS // 2):
+        assert not detector.calibrated
+        detector.learn(image, [learned_find(place) for place in PLACES])
+    assert detector.calibrated
+    return detector
+
+
+def places_of(hands):
+    return np.array(sorted(centre(hand.box) for hand in hands))
+
+
+def at(places):
+    return pytest.approx(np.array(places), abs=0.3 * SIZE)
+
+
+def test_a_colours_probability_follows_bayes_rule():
+    colours, picture = SkinColours(), np.zeros((40, 40, 3), np.uint8)
+    picture[0, :8] = SKIN
+    colours.learn_hand(np.uint8([SKIN]))
+    colours.learn_background(picture)
+    hand, background = HAND_PRIOR / len(SHADING), (1 - HAND_PRIOR) * 0.02
+    assert colours.probability(picture)[0, [0, 20]] == pytest.approx([255 * hand / (hand + background), 0], abs=1)
+
+
+def test_gloves_are_found_from_a_sample_patch_and_bare_skin_is_not():
+    assert places_of(SkinDetector(patch(GLOVE)).detect(room(GLOVE, face=SKIN), 0)) == at(PLACES)
+
+
+@pytest.mark.parametrize("colour", [SKIN, DARK_SKIN])
+def test_the_learned_detectors_finds_calibrate_it_and_the_face_is_set_aside(colour):
+    detector = calibrated(room(colour, face=colour))
+    assert places_of(detector.detect(room(colour, [(100, 200)], colour), 1, FACE)) == at([(100, 200)])
+    assert detector.detect(room(colour, [], colour), 2, FACE) == []
+
+
+def test_nothing_is_found_before_calibration():
+    assert SkinDetector().detect(room(SKIN), 0) == []
+
+
+def test_a_door_frame_and_a_speck_of_the_same_colour_are_not_hands():
+    image = room(SKIN, PLACES[:1])
+    image[20:460, 600:606] = image[50:58, 50:58] = SKIN
+    assert places_of(calibrated(room(SKIN)).detect(image, 0)) == at(PLACES[:1])
+
+
+def test_shape_raises_the_threshold_where_the_automatic_one_would_join_the_hands(monkeypatch):
+    cuffs = (150, 140, 60)
+    sample = np.concatenate([*[patch(GLOVE)] * 5, patch(cuffs)])
+    image = room(GLOVE)
+    image[295:308, 150:480] = noisy(np.full((13, 330, 3), cuffs, np.uint8))
+    assert places_of(SkinDetector(sample).detect(image, 0)) == at(PLACES)
+    monkeypatch.setattr("bimanual_ros.segmentation.skin.THRESHOLD_FACTORS", (1.0,))
+    assert len(SkinDetector(sample).detect(image, 0)) < 2
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (3, 200), (201, 7)])
+def test_a_picture_of_any_size_is_accepted(shape):
+    assert SkinDetector(patch(GLOVE)).detect(np.zeros((*shape, 3), np.uint8), 0, FACE) == []
