@@ -13,19 +13,20 @@ from bimanual_ros.segmentation.picture import Picture
 NO_MOTION = np.eye(2, 3)
 NO_MOTION.flags.writeable = False
 
-CELL = 20  # thumbnail px; each cell gives one corner at most, so that no single object outvotes the room
+CELL = 24  # thumbnail px; each cell gives one corner at most, so that no single object outvotes the room
 CORNER_LIFE = 0.5  # s
-LEAST_CORNER = 2e-5  # smaller eigenvalue, on OpenCV's scale
+LEAST_CORNER = 1e-5  # smaller eigenvalue, on OpenCV's scale
 FEWEST_CORNERS = 5
 STILL_SHARE = 0.5  # of the corners: if so many did not change, nor did the camera move
 STILL_LEVEL = 1.5  # grey levels
-FLOW_WINDOW, FLOW_LEVELS = (9, 9), 2
+FLOW_WINDOW, FLOW_LEVELS = (8, 8), 2
+FLOW_CRITERIA = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 6, 0.02)
 AGREEMENT = 0.4  # thumbnail px within which a corner moves with the camera
 AGREEING_SHARE = 0.4
-CHANGE_CONTRAST = 0.1  # of the picture's mean level
+CHANGE_CONTRAST = 0.09  # of the picture's mean level
 LEAST_CHANGE = 4.0  # grey levels; noise stays below
-CUT_SHARE = 0.2  # of the picture changes at a cut, and
-CUT_SURPRISE = 3.0  # so many times what changed in the frame before
+CUT_SHARE = 0.18  # of the picture changes at a cut, beyond the most that changed lately
+CUT_MEMORY = 0.7  # s
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,12 +41,14 @@ class CameraMotion:
         self._last: Array | None = None
         self._corners = np.empty((0, 2), np.float32)
         self._corners_found = -math.inf
-        self._changed_share = 0.0
+        self._most_changed = CUT_SHARE  # of the picture, lately; fades
+        self._time = self._changed_share = 0.0
 
     def step(self, picture: Picture, hands: Sequence[Box]) -> Motion:
         """`hands` are where they were in the last frame."""
-        grey = cv2.cvtColor(picture.thumbnail, cv2.COLOR_BGR2GRAY)
+        grey = cv2.GaussianBlur(cv2.cvtColor(picture.thumbnail, cv2.COLOR_BGR2GRAY), (3, 3), 0)
         last, self._last = self._last, grey
+        elapsed, self._time = max(picture.time - self._time, 0), picture.time
         if last is None or last.shape != grey.shape:
             return self._cut(grey)
         scale = picture.thumbnail_scale
@@ -59,9 +62,11 @@ class CameraMotion:
         if camera is not None:
             difference = cv2.absdiff(_moved(last, camera, onto=grey), grey)
         threshold = max(CHANGE_CONTRAST * level, LEAST_CHANGE)
-        changed = cv2.threshold(cv2.blur(difference, (3, 3)), threshold, 255, cv2.THRESH_BINARY)[1]
-        usual, self._changed_share = self._changed_share, cv2.countNonZero(changed) / changed.size
-        if self._changed_share > max(CUT_SHARE, CUT_SURPRISE * usual):
+        changed = cv2.threshold(difference, threshold, 255, cv2.THRESH_BINARY)[1]
+        self._changed_share = share = cv2.countNonZero(changed) / changed.size
+        usual = self._most_changed * math.exp(-elapsed / CUT_MEMORY)
+        self._most_changed = max(usual, share)
+        if share > usual + CUT_SHARE:
             return self._cut(grey)
         if camera is None:
             return Motion(NO_MOTION, changed, cut=False)
@@ -86,8 +91,12 @@ class CameraMotion:
             corners = corners[(np.abs(corners - ((left + right) / 2, (top + bottom) / 2)) > reach).any(axis=1)]
         if len(corners) < FEWEST_CORNERS:
             return None
-        moved, _, _ = cv2.calcOpticalFlowPyrLK(last, grey, corners, None, winSize=FLOW_WINDOW, maxLevel=FLOW_LEVELS)
-        camera, agreeing = cv2.estimateAffinePartial2D(corners, moved, ransacReprojThreshold=AGREEMENT, maxIters=50)
+        moved, _, _ = cv2.calcOpticalFlowPyrLK(
+            last, grey, corners, None, winSize=FLOW_WINDOW, maxLevel=FLOW_LEVELS, criteria=FLOW_CRITERIA
+        )
+        camera, agreeing = cv2.estimateAffinePartial2D(
+            corners, moved, ransacReprojThreshold=AGREEMENT, maxIters=50, refineIters=2
+        )
         if camera is None or np.count_nonzero(agreeing) < max(AGREEING_SHARE * len(corners), FEWEST_CORNERS):
             return None
         self._corners = cv2.transform(self._corners[None], camera)[0]

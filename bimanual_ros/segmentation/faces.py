@@ -11,6 +11,8 @@ from bimanual_ros.segmentation.sight import Sight
 CLOSE_RESOLUTION, WIDE_RESOLUTION = FACE_RESOLUTIONS
 CLOSE_SPAN = 2.8  # face sizes across the window in which a known face is measured again
 CHECK_TIME = 0.5  # s
+BYSTANDER_TIME = 1.0  # s
+CERTAIN = 0.85  # a new face with a lower score gets a second look
 PATIENCE = 2.5  # s for which a face may be covered or turned away
 SMOOTHING = 0.5  # the weight of a new measurement of size
 
@@ -48,12 +50,15 @@ class Faces:
             face.x, face.y = a * face.x + b * face.y + c, d * face.x + e * face.y + f
         self.known = [face for face in self.known if face.looked - face.seen < PATIENCE]
 
-    def check(self, face: Face, sight: Sight) -> None:
+    def check(self, sight: Sight, operator: Face | None) -> None:
+        """Measure again one face whose turn it is."""
         time = sight.picture.time
-        if time - face.looked >= CHECK_TIME:
+        due = (
+            face for face in self.known if time - face.looked >= (CHECK_TIME if face is operator else BYSTANDER_TIME)
+        )
+        if face := next(due, None):
             face.looked = time
-            finds = sight.faces(Window(face.x, face.y, CLOSE_SPAN * face.size), CLOSE_RESOLUTION)
-            if find := next(filter(face.matches, finds), None):
+            if find := _look_closely(face, sight):
                 face.see(find, time)
 
     def search(self, window: Window, sight: Sight) -> None:
@@ -61,5 +66,10 @@ class Faces:
         for find in sight.faces(window, WIDE_RESOLUTION):
             if face := next((face for face in self.known if face.matches(find)), None):
                 face.see(find, time)
-            else:
+            elif find.score >= CERTAIN or _look_closely(Face(find.x, find.y, find.side, time, time), sight):
                 self.known.append(Face(find.x, find.y, find.side, time, time))
+
+
+def _look_closely(face: Face, sight: Sight) -> Find | None:
+    finds = sight.faces(Window(face.x, face.y, CLOSE_SPAN * face.size), CLOSE_RESOLUTION)
+    return next(filter(face.matches, finds), None)

@@ -3,12 +3,15 @@
 import math
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from bimanual_ros.geometry import Array, Box
 from bimanual_ros.segmentation.picture import Window
 
 WRIST, INDEX_BASE, MIDDLE_BASE, RING_BASE = 0, 5, 9, 13
+PALM = np.array([0, 1, 2, 5, 9, 13, 17])
+FINGER_WIDTH = 0.25  # palm lengths
 PALM_AND_FIRST_JOINTS = np.array([0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18])
 # Along the palm, twice across it, and along the middle finger.
 BONES = np.array([(0, 5), (0, 9), (0, 13), (0, 17), (5, 17), (5, 17), (9, 10), (10, 11), (11, 12)]).T
@@ -41,6 +44,20 @@ def direction(x: float, y: float) -> float:
 def pointing(points: Array) -> float:
     knuckles = (points[INDEX_BASE] + points[RING_BASE] + 2 * points[MIDDLE_BASE]) / 4
     return direction(*(knuckles - points[WRIST]).tolist())
+
+
+def palm_centre(points: Array) -> tuple[float, float]:
+    x, y = ((points[WRIST] + points[MIDDLE_BASE]) / 2).tolist()
+    return x, y
+
+
+def paint_over(pixels: Array, points: Array) -> None:
+    """Hide the hand whose landmarks, in these pixels, are `points`."""
+    colour = cv2.mean(pixels[0])[:3]
+    thickness = max(round(FINGER_WIDTH * math.dist(points[WRIST], points[MIDDLE_BASE])), 1)
+    points = np.rint(points).astype(np.int32)
+    cv2.fillConvexPoly(pixels, cv2.convexHull(points[PALM]), colour)
+    cv2.polylines(pixels, list(points[1:].reshape(5, 4, 2)), False, colour, thickness)
 
 
 def bounds(points: Array) -> Box:

@@ -1,8 +1,10 @@
 """The networks at work on windows of the present picture."""
 
+import cv2
+
 from bimanual_ros.geometry import Array
 from bimanual_ros.segmentation.exposure import Exposure
-from bimanual_ros.segmentation.landmarks import Sighting
+from bimanual_ros.segmentation.landmarks import Sighting, paint_over
 from bimanual_ros.segmentation.networks import LANDMARK_RESOLUTION, Find, Networks
 from bimanual_ros.segmentation.picture import Picture, Window
 
@@ -20,8 +22,13 @@ class Sight:
     def faces(self, window: Window, resolution: int) -> list[Find]:
         return self._networks.faces.find(self._pixels(window, resolution), window, LEAST_FACE)
 
-    def hand(self, window: Window) -> Sighting:
-        return self._networks.landmarks.sight(self._pixels(window, LANDMARK_RESOLUTION), window)
+    def hand(self, window: Window, hiding: Array | None = None) -> Sighting:
+        """`hiding` are the landmarks of another hand, which the network is not to see."""
+        pixels = self._pixels(window, LANDMARK_RESOLUTION)
+        if hiding is not None:
+            into_window = cv2.invertAffineTransform(window.placement(LANDMARK_RESOLUTION))
+            paint_over(pixels, cv2.transform(hiding[None], into_window)[0])
+        return self._networks.landmarks.sight(pixels, window)
 
     def _pixels(self, window: Window, resolution: int) -> Array:
         return self._exposure.corrected(self.picture.cut(window, resolution))

@@ -7,7 +7,7 @@ import numpy as np
 from bimanual_ros.geometry import Array, centre
 from bimanual_ros.segmentation.detections import HandDetection
 from bimanual_ros.segmentation.flow import Patch
-from bimanual_ros.segmentation.landmarks import Sighting, bounds, pointing, window_around
+from bimanual_ros.segmentation.landmarks import Sighting, bounds, pointing, separation, window_around
 from bimanual_ros.segmentation.picture import Picture, Window
 
 SIZE_TIME = 0.7  # s over which the size is smoothed
@@ -20,6 +20,10 @@ TRAVEL_STALENESS = 1.5  # for each hand size travelled
 SCATTER_STALENESS = 10.0  # for each hand size of scatter
 SCATTER_NOISE = 0.006  # hand sizes
 LOST_MISMATCH = 0.5
+SURPRISE_STALENESS = 4.0
+DOUBT_STALENESS = 1.0
+URGENT = 2.5
+SURE_SCORE = 0.8
 NO_SILHOUETTE = np.empty(0, np.uint8)
 
 
@@ -32,7 +36,7 @@ class Trail:
         self.sightings = 0
         self._velocity = (0.0, 0.0)  # px/s, less the camera's
         self._patch: Patch | None = None
-        self._shift = (0.0, 0.0)
+        self.points = sighting.points
         self.see(sighting)
 
     @property
@@ -40,23 +44,28 @@ class Trail:
         return self.looked > self.seen
 
     @property
-    def hanging(self) -> bool:
-        return abs(pointing(self.points)) > 0.75 * math.pi
+    def sure(self) -> bool:
+        return not self.missed and not self.masked and self.sighting.score >= SURE_SCORE
 
     def window(self) -> Window:
         return window_around(self.points, SMALLEST_WINDOW * self.size)
 
-    def see(self, sighting: Sighting) -> None:
+    def see(self, sighting: Sighting, masked: bool = False) -> None:
         self.sightings += 1
         elapsed = self.time - self.seen
         self.size += max(1 - math.exp(-elapsed / SIZE_TIME), 1 / self.sightings) * (sighting.size - self.size)
         weight = max(1 - math.exp(-elapsed / SIDE_TIME), 1 / self.sightings)
         self.right_evidence += weight * (sighting.right_evidence - self.right_evidence)
-        self.sighting, self.seen, self.looked, self.staleness = sighting, self.time, self.time, 0.0
+        surprise = separation(sighting.points, self.points) / self.size
+        self.staleness = SURPRISE_STALENESS * surprise + DOUBT_STALENESS * (1 - sighting.score)
+        self.sighting, self.masked, self.seen, self.looked = sighting, masked, self.time, self.time
+        self.angle = pointing(sighting.points)
         self._place(sighting.points)
 
     def miss(self) -> None:
-        self.looked, self.staleness = self.time, 0.0
+        if not self.missed:
+            self.missed_since = self.time
+        self.looked, self.masked = self.time, False
 
     def carry(self, picture: Picture, camera: Array) -> None:
         elapsed, self.time = picture.time - self.time, picture.time
@@ -79,7 +88,7 @@ class Trail:
         waited = self.time - self.looked
         if self.missed or self.sightings < 2:
             return waited >= SHORTEST_GAP
-        return waited >= SHORTEST_GAP and self.staleness + waited / LONGEST_GAP >= 1
+        return self.staleness + waited / LONGEST_GAP >= (1 if waited >= SHORTEST_GAP else URGENT)
 
     def remember(self, picture: Picture) -> None:
         self._patch = Patch(picture, self.points, self.centre, self.size)
