@@ -15,3 +15,17 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("the shared clips and bags are not at ../shared/data")
     return folder
+
+
+@pytest.fixture(scope="session")
+def taught(tmp_path_factory):
+    """A folder with generated `examples/`, their `gestures.model`, and a fresh `session.mp4` with `labels.csv`."""
+    from recordings import write_lesson
+
+    from bimanual_ros.cli.main import main
+
+    folder = write_lesson(tmp_path_factory.mktemp("taught"))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(folder)
+        assert main(["train", "examples", "--output", "gestures.model", "--detector", "threshold"]) == 0
+    return folder

@@ -8,6 +8,10 @@ import numpy as np
 from rosbags import rosbag1, rosbag2
 from rosbags.typesys import Stores, get_typestore
 
+from bimanual_ros.scenes.gestures import DEMO_GESTURES
+from bimanual_ros.scenes.performance import perform
+from bimanual_ros.scenes.scene import Camera, Scene
+
 EPOCH = 1_700_000_000 * 10**9  # ns
 ROS2, ROS1 = get_typestore(Stores.ROS2_JAZZY), get_typestore(Stores.ROS1_NOETIC)
 TOPIC = "/camera/image_raw"
@@ -23,6 +27,23 @@ def write_video(path, images, rate=30.0):
         writer.write(image)
     writer.release()
     return path
+
+
+def write_scene(path, gestures, seed=0):
+    scene = Scene(perform(gestures, seed), Camera(320, 240))
+    write_video(path, scene.images())
+    return scene
+
+
+def write_lesson(folder):
+    """Two takes each of clap, cross and spread, and a session of spread, an untaught circle, clap and cross."""
+    clap, cross, spread, *_, circle = DEMO_GESTURES
+    for seed, gesture in enumerate([clap, cross, spread] * 2, start=1):
+        write_scene(folder / "examples" / gesture.label / f"{(seed + 2) // 3}.mp4", [gesture], seed)
+    spans = write_scene(folder / "session.mp4", [spread, circle, clap, cross]).spans
+    rows = [f"{span.label},{span.start:.2f},{span.end:.2f}\n" for span in spans]
+    (folder / "labels.csv").write_text("".join(["label,start,end\n", *rows]))
+    return folder
 
 
 def header(stamp, store=ROS2):

@@ -1,0 +1,264 @@
+"""Time every feature through the command line, the Python API and the ROS graph, on small and large inputs.
+
+Scenes are generated. The learned and skin detectors, and the graph, need real hands: `--footage`.
+Times a frame are CPU time on all threads, without start-up and, where marked, without decoding.
+"""
+
+import argparse
+import importlib.util
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections import deque
+from collections.abc import Callable, Iterable
+from functools import cache
+from itertools import cycle, islice
+from pathlib import Path
+from typing import NamedTuple
+
+from bimanual_ros.cli.main import LIBRARY_DEFAULTS
+
+ROOT = Path(__file__).resolve().parents[1]
+os.environ.update(LIBRARY_DEFAULTS)  # before NumPy loads
+sys.path.append(str(ROOT / "test"))
+
+import cv2  # noqa: E402
+from recordings import write_bag, write_video  # noqa: E402
+
+from bimanual_ros.config import Config  # noqa: E402
+from bimanual_ros.fusion.stage import Fusion  # noqa: E402
+from bimanual_ros.pipeline import Pipeline  # noqa: E402
+from bimanual_ros.postures.stage import PostureStage  # noqa: E402
+from bimanual_ros.scenes.gestures import held  # noqa: E402
+from bimanual_ros.scenes.hand_model import POSES  # noqa: E402
+from bimanual_ros.scenes.performance import perform  # noqa: E402
+from bimanual_ros.scenes.scene import Camera, Scene  # noqa: E402
+from bimanual_ros.scenes.vocabulary import vocabulary  # noqa: E402
+from bimanual_ros.segments.examples import POSTURE_PREFIX, Example  # noqa: E402
+from bimanual_ros.segments.segmenter import Segmenter  # noqa: E402
+from bimanual_ros.sources.opening import open_source  # noqa: E402
+from bimanual_ros.teaching.model_file import load_model, save_model  # noqa: E402
+from bimanual_ros.teaching.training import teach  # noqa: E402
+
+BIMANUAL = (sys.executable, "-m", "bimanual_ros.cli")
+THRESHOLD = Config(detector="threshold")
+SMALL = Camera(320, 240)
+GESTURES = vocabulary(200, seed=7001)
+FORMATS = {
+    "mcap": {},
+    "mcap, zstd": {"compression": "storage"},
+    "mcap, JPEG": {"encoding": "jpeg"},
+    "sqlite3": {"storage": "sqlite3"},
+    "ros1.bag": {"storage": "ros1"},
+}
+
+
+class Cost(NamedTuple):
+    wall: float  # s
+    cpu: float  # s, children included
+    memory: float = 0  # MB at the peak
+
+    def __str__(self) -> str:
+        return f"{self.wall:.2f} s, {self.cpu:.2f} s of CPU" + (f", {self.memory:.0f} MB" if self.memory else "")
+
+
+def command(*arguments: object) -> Cost:
+    """A small shell stands between, or the peak would include this process's memory at the fork."""
+    meter = "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], stdout=s.DEVNULL, check=True);"
+    meter += "u = r.getrusage(r.RUSAGE_CHILDREN); print(u.ru_utime + u.ru_stime, u.ru_maxrss / 1024)"
+    started = time.perf_counter()
+    output = subprocess.check_output([sys.executable, "-S", "-c", meter, *BIMANUAL, *map(str, arguments)])
+    return Cost(time.perf_counter() - started, *map(float, output.split()))
+
+
+def call(work: Callable[..., object], *arguments: object) -> Cost:
+    wall, cpu = time.perf_counter(), time.process_time()
+    work(*arguments)
+    return Cost(time.perf_counter() - wall, time.process_time() - cpu)
+
+
+def drain(items: Iterable[object]) -> None:
+    deque(items, maxlen=0)
+
+
+def row(feature: str, interface: str, given: str, result: object, target: str = "") -> None:
+    print(f"{feature:12} {interface:8} {given:38} {result}{f'  [target: {target}]' if target else ''}", flush=True)
+
+
+def per_frame(seconds: float, frames: int) -> str:
+    return f"{1000 * seconds / frames:.3f} ms a frame"
+
+
+def tracks_of(scene: Scene) -> list:
+    return [result.tracks for result in Pipeline(config=THRESHOLD).run(scene.frames())]
+
+
+@cache
+def take(gesture: int, number: int) -> Example:
+    scene = Scene(perform([GESTURES[gesture]], 1000 * gesture + number), SMALL)
+    return Example(GESTURES[gesture].label, str(number), Example("", "", tracks_of(scene)).packed)
+
+
+def stream(camera: Camera) -> Scene:
+    return Scene(perform(GESTURES[:4], seed=7002), camera)
+
+
+class Benchmark:
+    def __init__(self, folder: Path, footage: list[Path], quick: bool) -> None:
+        self.folder, self.footage, self.quick = folder, footage, quick
+        self.blink = write_video(folder / "blink.mp4", islice(stream(Camera()).images(), 2))
+
+    @cache  # noqa: B019
+    def model(self, gestures: int = 5, examples: int = 2) -> Path:
+        path = self.folder / f"{gestures}x{examples}.model"
+        save_model(teach([take(g, n) for g in range(gestures) for n in range(examples)]), path)
+        return path
+
+    def real_video(self, width: int, height: int) -> Path:
+        """The footage, scaled to the height and padded to the width."""
+        frames = islice((frame for clip in self.footage for frame in open_source(clip)), 300 if self.quick else 1200)
+        scaled = (cv2.resize(frame.image, (height * 4 // 3, height)) for frame in frames)
+        margin = (width - height * 4 // 3) // 2
+        padded = (cv2.copyMakeBorder(image, 0, 0, margin, margin, cv2.BORDER_CONSTANT) for image in scaled)
+        return write_video(self.folder / f"real{height}.mp4", padded)
+
+    def both_ways(self, feature: str, given: str, source: Path, detector: str, model: Path | None = None) -> float:
+        """Times a source through the command and the API; returns the API's seconds a frame, decoding aside."""
+        words = ("run", "--model", model) if model else ("track", "--detector", detector)
+        with open_source(source) as opened:
+            reading, frames = call(drain, opened).cpu, opened.frame_count
+        typed = command(*words, "--json", source).cpu - command(*words, "--json", self.blink).cpu - reading
+        called = call(drain, Pipeline(model, Config(detector=detector)).run(source)).cpu - reading
+        row(feature, "command", given, f"{per_frame(typed, frames)}, decoding aside")
+        row(feature, "API", given, f"{per_frame(called, frames)}, beside {1000 * reading / frames:.3f} for decoding")
+        return called / frames
+
+    def start(self) -> None:
+        row("--help", "command", "", command("--help"), "0.3 s")
+        for detector in ("threshold", "learned") if self.footage else ("threshold",):
+            row(
+                "track",
+                "command",
+                f"two frames, {detector}",
+                command("track", "--detector", detector, self.blink),
+                "1.5 s",
+            )
+        row("run", "command", "two frames", command("run", "--model", self.model(), self.blink), "1.5 s")
+        row("demo", "command", "", command("demo", "--video", self.folder / "demo.mp4"), "20 s")
+
+    def sizes(self) -> None:
+        costs: dict[str, dict[int, float]] = {}
+        for width, height in ((320, 240), (640, 480), (1920, 1080)):
+            videos = {"threshold": write_video(self.folder / "size.mp4", stream(Camera(width, height)).images())}
+            if self.footage:
+                videos |= dict.fromkeys(("learned", "skin"), self.real_video(width, height))
+            for detector, video in videos.items():
+                cost = self.both_ways("track", f"{width}x{height}, {detector}", video, detector)
+                costs.setdefault(detector, {})[height] = cost
+        for detector, cost in costs.items():
+            row("track", "API", f"1080p over 640x480, {detector}", f"{cost[1080] / cost[480]:.2f} times", "1.5")
+
+    def rates(self) -> None:
+        for rate in (15, 30, 60):
+            video = write_video(self.folder / "rate.mp4", stream(Camera(rate=rate)).images(), rate)
+            self.both_ways("run", f"640x480 at {rate} Hz", video, "threshold", self.model())
+
+    def formats(self) -> None:
+        for name, options in FORMATS.items():
+            bag = write_bag(self.folder / name, stream(Camera()).images(), **options)
+            self.both_ways("run", f"640x480, {name}", bag, "threshold", self.model())
+
+    def lengths(self) -> None:
+        images = list(stream(SMALL).images())
+        for seconds in (10, 100) if self.quick else (10, 180, 1800):
+            video = write_video(self.folder / "long.mp4", islice(cycle(images), 30 * seconds))
+            for name in ("run", "evaluate"):
+                cost = command(name, "--model", self.model(), "--json", video)
+                row(name, "command", f"{seconds} s at 320x240", cost, "10 times the input, 11 times the time")
+
+    def vocabularies(self) -> None:
+        frames = tracks_of(stream(SMALL))
+        for gestures, examples in ((2, 1), (15, 5), *(() if self.quick else ((2, 50), (20, 5), (100, 1), (200, 5)))):
+            given, path = f"{gestures} gestures x {examples}", self.model(gestures, examples)
+            row("load_model", "API", given, call(load_model, path))
+            model = load_model(path)
+            row("teach", "API", given, call(teach, model.examples), "2 s" if gestures == 15 else "")
+            recognised = map(Fusion(THRESHOLD.fusion).step, map(Segmenter(model, THRESHOLD.segmenter).step, frames))
+            target = {15: "0.5 ms", 100: "1.5 ms"}.get(gestures, "")
+            row("recognise", "API", given, per_frame(call(drain, recognised).cpu, len(frames)), target)
+            row("run", "command", f"{given}, two frames", command("run", "--model", path, self.blink))
+
+    def folders(self) -> None:
+        for gestures, examples in ((2, 2),) if self.quick else ((2, 2), (15, 5)):
+            folder, given = self.folder / f"examples{gestures}", f"{gestures} gestures x {examples} clips"
+            for gesture in GESTURES[:gestures]:
+                for number in range(examples):
+                    write_video(folder / gesture.label / f"{number}.mp4", Scene(perform([gesture], number)).images())
+            model = self.folder / "trained.model"
+            row("train", "command", given, command("train", folder, "-o", model, "--detector", "threshold"))
+            row("gestures", "command", f"{given}, remove one", command("gestures", model, "--remove", gesture.label))
+            page = self.folder / "report.html"
+            row("evaluate", "command", given, command("evaluate", folder, "--html", page, "--detector", "threshold"))
+
+    def extras(self) -> None:
+        scenes = {pose: Scene(perform([held(pose, pose)]), SMALL) for pose in POSES}
+        shown = [Example(POSTURE_PREFIX + pose, "1", tracks_of(scene)) for pose, scene in scenes.items()]
+        cases = {"built in": (None, tracks_of(stream(SMALL))), "9 taught": (teach(shown), tracks_of(stream(SMALL)))}
+        if self.footage:
+            clips = [
+                Example(f"{POSTURE_PREFIX}{n}", "1", [r.tracks for r in Pipeline().run(clip)])
+                for n, clip in enumerate(self.footage[:9])
+            ]
+            cases["9 taught, learned"] = teach(clips), [tracks for clip in clips for tracks in clip.tracks]
+        for given, (model, frames) in cases.items():
+            stage = PostureStage(None, Config(pointer=True).postures)
+            stage.model = model
+            row(
+                "postures",
+                "API",
+                f"{given}, with pointer",
+                per_frame(call(drain, map(stage.step, frames)).cpu, len(frames)),
+                "0.2 ms",
+            )
+        scene = stream(Camera())
+        words = ("run", "--model", self.model(), write_video(self.folder / "plain.mp4", scene.images()))
+        plain = command(*words).cpu
+        for option in (("--postures", "--pointer"), ("--video", self.folder / "annotated.mp4")):
+            row(
+                "run",
+                "command",
+                f"{option[0]} adds",
+                per_frame(command(*words, *option).cpu - plain, scene.frame_count),
+            )
+
+    def graph(self) -> None:
+        if not (self.footage and importlib.util.find_spec("rclpy")):
+            row("graph", "ROS", "", "not timed: it needs --footage, and the environment of scripts/setup")
+            return
+        clips = enumerate(self.footage[:5])
+        model = self.folder / "real.model"
+        save_model(teach([Example(str(n), "1", [r.tracks for r in Pipeline().run(clip)]) for n, clip in clips]), model)
+        arguments = (self.real_video(640, 480), model, "--seconds", "5" if self.quick else "30")
+        subprocess.run([sys.executable, ROOT / "benchmarks/ros/delay.py", *arguments], check=True)
+
+
+PARTS = ("start", "sizes", "rates", "formats", "lengths", "vocabularies", "folders", "extras", "graph")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--quick", action="store_true", help="leave out the largest inputs")
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
+    shared = sorted((ROOT.parent / "shared/data/asl").glob("*/*.mp4"))
+    parser.add_argument("--footage", nargs="*", type=Path, default=shared, help="clips of one real gesture each")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        benchmark = Benchmark(Path(folder), arguments.footage, arguments.quick)
+        for part in arguments.only:
+            getattr(benchmark, part)()
+
+
+if __name__ == "__main__":
+    main()

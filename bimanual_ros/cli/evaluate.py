@@ -1,0 +1,73 @@
+"""`bimanual evaluate`: cross-validate a folder, or score a model on labelled recordings."""
+
+import argparse
+from pathlib import Path
+
+from bimanual_ros.cli.options import add_settings, check_output, config_from
+from bimanual_ros.cli.terminal import counted, progress, say, say_json, watched
+from bimanual_ros.clips import find_clips, track_examples
+from bimanual_ros.errors import InputError, naming
+from bimanual_ros.evaluation.folds import names_say_who, split
+from bimanual_ros.evaluation.labels import read_labels
+from bimanual_ros.evaluation.page import page
+from bimanual_ros.evaluation.report import Report
+from bimanual_ros.evaluation.trials import cross_validate, score_recording, score_recordings
+from bimanual_ros.pipeline import Pipeline
+from bimanual_ros.segments.examples import POSTURE_PREFIX
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("sources", nargs="+", metavar="SOURCE", help="an examples folder; with --model, videos or bags")
+    parser.add_argument("--model", type=Path, help="score this model")
+    parser.add_argument("--labels", type=Path, metavar="CSV", help="label, start, end; with none, every event is false")
+    parser.add_argument("--by", choices=("take", "person"), help="how to hold examples out; person if names say who")
+    parser.add_argument("--json", action="store_true", help="print the report as one line of JSON")
+    parser.add_argument("--html", type=Path, metavar="FILE", help="also write a page with a timeline of each recording")
+    add_settings(parser, "strictness", "either_hand", "scorer")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    if arguments.html:
+        check_output(arguments.html, *filter(None, (*arguments.sources, arguments.model, arguments.labels)))
+    report = _score_model(arguments) if arguments.model else _cross_validate(arguments)
+    if arguments.html:
+        with naming(arguments.html):
+            arguments.html.write_text(page(report), encoding="utf-8", errors="replace")
+    if arguments.json:
+        say_json(report.summary())
+    else:
+        say(report.text())
+
+
+def _score_model(arguments: argparse.Namespace) -> Report:
+    if arguments.by:
+        raise InputError("--by is for cross-validating an examples folder, so it cannot go with --model")
+    pipeline, names = Pipeline(arguments.model, config_from(arguments)), list(dict.fromkeys(arguments.sources))
+    taught = pipeline.model.labels if pipeline.model else ()
+    truths = read_labels(arguments.labels, names, taught) if arguments.labels else {name: [] for name in names}
+    if len(names) == 1:
+        trials = [score_recording(pipeline, names[0], truths[names[0]], watched)]
+    else:
+        scored = score_recordings(arguments.model, truths, pipeline.config)
+        trials = list(progress(scored, "scoring", "recordings", len(names)))
+    against = f"against {arguments.labels}" if arguments.labels else "taken to hold no gesture"
+    return Report(f"{arguments.model} on {counted(len(names), 'recording')}, {against}", trials)
+
+
+def _cross_validate(arguments: argparse.Namespace) -> Report:
+    folder, *more = arguments.sources
+    if more or arguments.labels or Path(folder).is_file():
+        raise InputError(f"{folder}: give one examples folder to cross-validate, or recordings and a --model to score")
+    config = config_from(arguments)
+    clips = [clip for clip in find_clips(folder) if not clip.label.startswith(POSTURE_PREFIX)]
+    examples = list(progress(track_examples(clips, config), "tracking", "clips", len(clips)))
+    by = arguments.by or ("person" if names_say_who(examples) else "take")
+    with naming(folder):
+        folds = split(examples, by)
+    trials = [
+        trial for fold in progress(cross_validate(folds, config), "testing", "folds", len(folds)) for trial in fold
+    ]
+    tested = {example.label for fold in folds for example in fold.held_out}
+    untested = sorted({example.label for example in examples} - tested)
+    title = f"{folder}, cross-validated by {by} in {counted(len(folds), 'fold')}"
+    return Report(title, trials, ends_are_labelled=False, untested=untested)

@@ -1,0 +1,38 @@
+"""Progress bars on standard error, and results on standard output."""
+
+import json
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, TypeVar
+
+from tqdm import tqdm
+
+from bimanual_ros.sources.frame import Frame
+from bimanual_ros.sources.source import Source
+
+Item = TypeVar("Item")
+
+
+def progress(items: Iterable[Item], doing: str, unit: str, total: int | None = None) -> Iterable[Item]:
+    """Shown only on a terminal, so that logs stay clean."""
+    return tqdm(items, doing, total, leave=False, unit=f" {unit}", dynamic_ncols=True) if sys.stderr.isatty() else items
+
+
+def watched(source: Source) -> Iterable[Frame]:
+    return progress(source, Path(source.name).name, "frames", source.frame_count)
+
+
+def say(line: str, *, flush: bool = True) -> None:
+    if sys.stdout.isatty():
+        tqdm.write(line)  # clears the bar first
+    else:
+        print(line, flush=flush)
+
+
+def say_json(record: dict[str, Any], *, flush: bool = True) -> None:
+    say(json.dumps(record), flush=flush)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,99 @@
+"""From a folder of `<label>/<video, bag or photo>` to tracked examples."""
+
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import Any
+
+from bimanual_ros.config import Config
+from bimanual_ros.errors import InputError, naming
+from bimanual_ros.parallel import on_all_cores
+from bimanual_ros.pipeline import Pipeline
+from bimanual_ros.segments.examples import IGNORED_LABEL, POSTURE_PREFIX, Example
+from bimanual_ros.segments.packed import PackedTracks, pack
+from bimanual_ros.sources.opening import bag_files, natural_order, open_source
+from bimanual_ros.teaching.review import example_problem
+
+LONGEST_EXAMPLE = 600.0  # s
+_CLUTTER = ("thumbs.db", "desktop.ini", "__macosx", "@eadir")  # what file managers leave behind
+_NOTE_SUFFIXES = (".txt", ".md", ".csv", ".json", ".yaml", ".yml", ".xmp", ".aae")
+
+
+@dataclass(frozen=True)
+class Clip:
+    label: str
+    path: Path
+
+
+def find_clips(folder: str | Path) -> list[Clip]:
+    """Hidden files and notes are passed over; everything else in a label's folder must be a recording."""
+    with naming(folder):
+        labels = _folders(Path(folder))
+        if not labels:
+            raise InputError("has no label folders; examples go in <label>/<video or bag>")
+    clips = []
+    for path in labels:
+        label = _label(path)
+        if f"{label.lower()}/" != POSTURE_PREFIX:
+            clips += _label_clips(path, IGNORED_LABEL if label.lower() == IGNORED_LABEL else label)
+            continue
+        with naming(path):
+            if not (postures := _folders(path)):
+                raise InputError("has no label folders; postures go in _postures/<label>/<video or photo>")
+        clips += [clip for posture in postures for clip in _label_clips(posture, POSTURE_PREFIX + _label(posture))]
+    return clips
+
+
+def track_examples(clips: Sequence[Clip], config: Config | None = None) -> Iterator[Example]:
+    """Tracks on all cores. After the last clip, an InputError names every one that cannot be taught from."""
+    settings = tuple((config or Config()).given.items())
+    _pipeline(settings)  # before the workers start: this fetches the networks, or says why it cannot
+    problems = []
+    for clip, example in zip(clips, on_all_cores(partial(_tracked, settings), clips), strict=True):
+        if problem := example_problem(example):
+            problems.append(f"{clip.path}: {problem}")
+        yield example
+    if problems:
+        raise InputError("; ".join(problems))
+
+
+def _visible(folder: Path) -> list[Path]:
+    shown = (path for path in folder.iterdir() if not path.name.startswith(".") and path.name.lower() not in _CLUTTER)
+    return sorted(shown, key=natural_order)
+
+
+def _folders(folder: Path) -> list[Path]:
+    return [path for path in _visible(folder) if path.is_dir()]
+
+
+def _label(folder: Path) -> str:
+    return unicodedata.normalize("NFC", folder.name)  # macOS stores accents apart from their letters
+
+
+def _label_clips(folder: Path, label: str) -> list[Clip]:
+    with naming(folder):
+        if (folder / "metadata.yaml").exists() and bag_files(folder):
+            raise InputError("is a bag, not a label's folder; examples go in <label>/<video or bag>")
+        paths = [path for path in _visible(folder) if path.suffix.lower() not in _NOTE_SUFFIXES]
+        if not paths:
+            raise InputError("holds no example")
+    return [Clip(label, path) for path in paths]
+
+
+@lru_cache(maxsize=1)
+def _pipeline(settings: tuple[tuple[str, Any], ...]) -> Pipeline:
+    return Pipeline(config=Config(**dict(settings)))
+
+
+def _tracked(settings: tuple[tuple[str, Any], ...], clip: Clip) -> Example:
+    pipeline, tracks = _pipeline(settings), []
+    with open_source(clip.path, pipeline.config.camera) as source:
+        for result in pipeline.run(source):
+            if result.origin:
+                raise InputError(f"{clip.path}: its time jumps at {result.time:.1f} s; an example must be unbroken")
+            if result.time > LONGEST_EXAMPLE:
+                raise InputError(f"{clip.path}: is longer than {LONGEST_EXAMPLE:.0f} s; cut out one gesture")
+            tracks.append(result.tracks)
+    return Example(clip.label, clip.path.name, PackedTracks(pack(tracks), pipeline.config.segmentation.detector))

@@ -1,0 +1,1 @@
+"""Held hand shapes, and the gesture mouse that they drive."""
