@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from bimanual_ros.geometry import Array, Box
+from bimanual_ros.segmentation.detections import View
 from bimanual_ros.sources.frame import Moment
 
 Part = Literal["rest", "begin", "occlusion", "middle", "end"]
@@ -13,20 +14,24 @@ Part = Literal["rest", "begin", "occlusion", "middle", "end"]
 class SegmentEvent:
     """The segment under way, and each gesture's best account of the movement that ends now.
 
-    Every array has one float32 entry a label, but for the times, which are float64.
+    Every array has one float32 entry a label, or none in a frame that brought nothing to weigh.
     """
 
     moment: Moment
-    model_id: str  # empty, like the labels and arrays, when there is no model
+    view: View
+    model_id: str  # empty, like the labels, when there is no model
     labels: tuple[str, ...]
     part: Part
     part_start: float  # s, on the moment's clock
-    closed: bool  # the segment ends with this frame
-    left: Array  # calibrated log likelihood ratios against "none of these", summed over the segments
+    closed: bool  # the last segment closed, and this one starts with this frame
+    left: Array  # calibrated log likelihood ratios against "none of these", over the account's segments
     right: Array
     pair: Array
-    start: Array  # s; when the account starts
-    end: Array  # s; when it was complete
-    completion: Array  # 0 to 1; how far the best unfinished account has come
-    repetitions: Array
-    hands: Box | None  # px; around the hands during the movement
+    duration: Array  # s that the account spans, up to now
+    unfinished: Array  # the channels' sum for the gesture's best account that is still under way
+    unfinished_duration: Array  # s
+    completion: Array  # 0 to 1; how far that account has come
+    link_noise: float  # of the belief network, as fitted to the examples
+    hands: Box | None  # px; around the hands that take part now
+    hand_size: float  # px; of the smaller of them, 0 when there is none
+    hand_lost: bool  # one of them dropped out of sight

@@ -1,0 +1,28 @@
+"""One performance of a gesture, as tracks: what a model is taught from and keeps."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from bimanual_ros.segments.packed import PackedTracks, pack
+from bimanual_ros.tracking.tracks import HandTracks
+
+IGNORED_LABEL = "_none"
+POSTURE_PREFIX = "_postures/"
+
+
+@dataclass(frozen=True)
+class Example:
+    label: str
+    name: str  # tells the teacher which clip is meant
+    tracks: Sequence[HandTracks]
+
+    @cached_property
+    def packed(self) -> PackedTracks:
+        if isinstance(self.tracks, PackedTracks):
+            return self.tracks
+        return PackedTracks(pack(self.tracks), self.tracks[0].view.detector if self.tracks else "")
+
+    @property
+    def is_gesture(self) -> bool:
+        return self.label != IGNORED_LABEL and not self.label.startswith(POSTURE_PREFIX)
