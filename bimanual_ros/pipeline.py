@@ -41,7 +41,7 @@ class Result:
     @property
     def gesture(self) -> Gesture | None:
         """The gesture decided at this frame, with its times in seconds from the source's first frame."""
-        return self.outcome and self.outcome.gesture and shifted(self.outcome.gesture, self.origin)
+        return shifted(self.outcome.gesture, self.origin) if self.outcome and self.outcome.gesture else None
 
 
 def shifted(gesture: Gesture, origin: float) -> Gesture:
@@ -64,6 +64,8 @@ class Pipeline:
     ) -> None:
         self.model = load_model(Path(model)) if isinstance(model, str | Path) else model
         self.config = config_for(self.model, config or Config()) if self.model else config or Config()
+        if self.model:
+            self.config.fusion.check_labels(self.model.labels)
         self._segmentation = Segmentation(self.config.segmentation)
         self._tracker = Tracker(self.config.tracker)
         self._segmenter = Segmenter(self.model, self.config.segmenter)
@@ -76,7 +78,7 @@ class Pipeline:
     def step(self, frame: Frame) -> Result:
         origin = self._source_time.origin(frame.moment)
         tracks = self._tracker.step(self._segmentation.step(frame))
-        postures = self._postures and self._postures.step(tracks)
+        postures = self._postures.step(tracks) if self._postures else None
         if not self.model:
             return Result(frame, origin, tracks, postures=postures)
         segment = self._segmenter.step(tracks)
@@ -88,7 +90,7 @@ class Pipeline:
             raise InputError(f"an image must be height x width x 3 of uint8, not {image.shape} of {image.dtype}")
         stamp = round(time * SECOND) + 1  # a stamp of 0 would mean "unknown"
         moment = self._clock.moment(stamp, stamp)
-        return moment and self.step(Frame(moment, image))
+        return self.step(Frame(moment, image)) if moment else None
 
     def run(self, source: str | Path | Iterable[Frame]) -> Iterator[Result]:
         """A result for every frame of a video, bag or camera, from a fresh state."""

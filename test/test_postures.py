@@ -161,6 +161,12 @@ def test_pressing_a_button_does_not_move_the_pointer():
     assert [results[index].pointer.buttons for index in (24, 39, 54)] == [(1, 0), (0, 0), (0, 1)]
 
 
+@pytest.mark.parametrize(("frames_between", "buttons"), [(15, (1, 0)), (45, (0, 0))])
+def test_a_hand_may_close_slowly_but_not_wander_off_in_another_shape(frames_between, buttons):
+    results = played(PostureStage(None, POINTER), "open", 10, "flat", frames_between, "fist", 10)
+    assert results[-1].pointer.buttons == buttons
+
+
 def test_a_turning_camera_does_not_move_the_pointer():
     tracks = tracked("open")
     view = replace(tracks.view, camera_motion=np.array([[1, 0, 0.1 * tracks.hands[0].size], [0, 1, 0]]))

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from bimanual_ros.cli.options import add_settings, check_output, config_from
+from bimanual_ros.cli.options import TEACHING, add_settings, check_output, config_from
 from bimanual_ros.cli.terminal import counted, progress, say, say_json, watched
 from bimanual_ros.clips import find_clips, track_examples
 from bimanual_ros.errors import InputError, naming
@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--by", choices=("take", "person"), help="how to hold examples out; person if names say who")
     parser.add_argument("--json", action="store_true", help="print the report as one line of JSON")
     parser.add_argument("--html", type=Path, metavar="FILE", help="also write a page with a timeline of each recording")
-    add_settings(parser, "strictness", "either_hand", "scorer")
+    add_settings(parser, "strictness", *TEACHING)
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
 
-from bimanual_ros.cli.options import add_settings, check_output, config_from
+from bimanual_ros.cli.options import TEACHING, add_settings, check_output, config_from
 from bimanual_ros.cli.terminal import counted, progress, say
 from bimanual_ros.clips import find_clips, track_examples
 from bimanual_ros.config import Config
@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("examples", type=Path, metavar="EXAMPLES", help="a folder with one folder a label")
     parser.add_argument("--output", "-o", type=Path, required=True, metavar="MODEL", help="the file to write")
     parser.add_argument("--add", action="store_true", help="keep what MODEL already knows, and add these examples")
-    add_settings(parser, "either_hand", "scorer")
+    add_settings(parser, *TEACHING)
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -77,7 +77,7 @@ def _turned(picture: Array, degrees: float) -> Array:
     """Turned, then fitted to its square again as the detectors do."""
     side = 4 * SILHOUETTE_SIDE
     turn = cv2.getRotationMatrix2D((SILHOUETTE_SIDE / 2, SILHOUETTE_SIDE / 2), degrees, 2.5)
-    turn[:, 2] += (side - SILHOUETTE_SIDE) / 2
+    turn[:, 2] = turn[:, 2] + (side - SILHOUETTE_SIDE) / 2
     mask = cv2.threshold(cv2.warpAffine(picture, turn, (side, side)), 127, 255, cv2.THRESH_BINARY)[1]
     left, top, width, height = cv2.boundingRect(mask)
     return silhouette(mask[top : top + height, left : left + width]).reshape(_SQUARE) if width else picture

@@ -13,6 +13,7 @@ from bimanual_ros.tracking.tracks import HandTrack, HandTracks
 
 DEAD_ZONE = 0.2  # hand sizes
 SMOOTHING = 0.08  # s
+CHANGE_TIME = 0.7  # s for which a hand between two shapes keeps its centre; it commands nothing meanwhile
 
 
 class Buttons(Enum):
@@ -49,12 +50,16 @@ class GestureMouse:
     def step(self, tracks: HandTracks, hand: HandTrack | None, posture: str | None) -> Pointer:
         """`hand` is None unless the pointer's hand is seen in this frame."""
         shapes, view = self._settings.pointer_postures, tracks.view
-        if hand is None or posture not in shapes or (self._centre is None and posture != shapes[0]):
+        if hand is None or (posture not in shapes and tracks.moment.time - self._time > CHANGE_TIME):
             self.release()
+        if self._centre is not None:
+            # The centre stays with the scene, or a robot that turns as told would move the stick itself.
+            self._centre = view.camera_motion @ (*self._centre, 1)
+        if hand is None or posture not in shapes or (self._centre is None and posture != shapes[0]):
             return Pointer(tracks.moment)
-        # The centre stays with the scene, or a robot that turns as told would move the stick itself.
         place = palm_place(hand, view)
-        self._centre = place if self._centre is None else view.camera_motion @ (*self._centre, 1)
+        if self._centre is None:
+            self._centre = place
         weight = 1 - math.exp(-(tracks.moment.time - self._time) / SMOOTHING)
         self._offset += weight * (view.upright @ (place - self._centre) / hand.size - self._offset)
         self._time = tracks.moment.time

@@ -27,7 +27,7 @@ class _Hand:
     candidate_seen: float = 0.0
 
     def step(self, seen: Posture | None, moment: Moment, hold_time: float) -> list[Posture]:
-        label = seen and seen.label
+        label = seen.label if seen else None
         if seen:
             if label != self.candidate or moment.time - self.candidate_seen > BLINK:
                 self.candidate, self.candidate_since = label, moment.time
@@ -95,6 +95,6 @@ class PostureStage:
         return Postures(changes, (), Pointer(moment) if self._settings.pointer else None)
 
     def _shown(self, hand: HandTrack | None, held: Posture | None, moment: Moment) -> Posture | None:
-        if hand and (label := self._classifier.classify(hand, held and held.label)):
+        if hand and (label := self._classifier.classify(hand, held.label if held else None)):
             return Posture(moment, hand.side, label, True, hand.box)
         return None
