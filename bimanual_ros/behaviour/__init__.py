@@ -1,0 +1,1 @@
+"""Gestures in a py_trees behaviour tree."""

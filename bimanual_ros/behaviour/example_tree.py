@@ -1,0 +1,73 @@
+"""An example to copy: at "come here" the robot turns to the person and drives a little; at "stop" it stops.
+
+ros2 run bimanual_ros example_tree --ros-args -p come:="come here" -p stop:=stop
+"""
+
+import math
+import signal
+from typing import Any
+
+import rclpy
+from geometry_msgs.msg import Twist, Vector3
+from py_trees.behaviour import Behaviour
+from py_trees.common import Status
+from py_trees.composites import Selector, Sequence
+from py_trees.trees import BehaviourTree
+from rclpy.node import Node
+from rclpy.signals import SignalHandlerOptions
+
+from bimanual_ros.behaviour.condition import GestureMade
+
+TICK_PERIOD = 0.1  # s
+TURN_RATE = 0.5  # rad/s
+SPEED = 0.15  # m/s
+DRIVE_TIME = 2.0  # s
+
+
+class Approach(Behaviour):
+    """Turns by the gesture's bearing, for a camera that looks ahead, then drives. Stands still when interrupted."""
+
+    def __init__(self, call: GestureMade) -> None:
+        super().__init__("approach")
+        self._call = call
+
+    def setup(self, **kwargs: Any) -> None:
+        self._clock = kwargs["node"].get_clock()
+        self._velocity = kwargs["node"].create_publisher(Twist, "cmd_vel", 10)
+
+    def initialise(self) -> None:
+        self._began, self._bearing = self._clock.now(), self._call.gesture.bearing
+
+    def update(self) -> Status:
+        elapsed, turn_time = (self._clock.now() - self._began).nanoseconds / 1e9, abs(self._bearing) / TURN_RATE
+        if not 0 <= elapsed < turn_time + DRIVE_TIME:
+            return Status.SUCCESS
+        turn = Twist(angular=Vector3(z=math.copysign(TURN_RATE, self._bearing)))
+        self._velocity.publish(turn if elapsed < turn_time else Twist(linear=Vector3(x=SPEED)))
+        return Status.RUNNING
+
+    def terminate(self, new_status: Status) -> None:
+        if self.status == Status.RUNNING:
+            self._velocity.publish(Twist())
+
+
+def make_tree(come: str, stop: str) -> BehaviourTree:
+    call = GestureMade("called?", come)
+    obey = Sequence("come here", memory=True, children=[call, Approach(call)])
+    return BehaviourTree(Selector("gestures", memory=False, children=[GestureMade("told to stop?", stop), obey]))
+
+
+def main() -> None:
+    # rclpy's own handlers would shut the context down before the robot has been told to stand still.
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    node, signals = Node("gesture_tree"), []
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda received, _: signals.append(received))
+    tree = make_tree(node.declare_parameter("come", "come here").value, node.declare_parameter("stop", "stop").value)
+    tree.setup(node=node)
+    node.create_timer(TICK_PERIOD, tree.tick)
+    while not signals:
+        rclpy.spin_once(node, timeout_sec=TICK_PERIOD)
+    tree.root.stop(Status.INVALID)
+    node.destroy_node()
+    rclpy.shutdown()

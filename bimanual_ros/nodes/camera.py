@@ -1,0 +1,105 @@
+"""The camera stage: frames from a device, a driver's topic, a video or a bag."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from rosgraph_msgs.msg import Clock
+from sensor_msgs.msg import CameraInfo
+
+from bimanual_ros.errors import InputError
+from bimanual_ros.nodes.bearing import info_for_topic, read_calibration
+from bimanual_ros.nodes.conversion import to_time
+from bimanual_ros.nodes.debug_image import DebugImage
+from bimanual_ros.nodes.graph import Graph
+from bimanual_ros.nodes.health import STALE_AFTER
+from bimanual_ros.nodes.image_topic import ImageTopic
+from bimanual_ros.nodes.links import FRAMES, LATCHED, REPLAYED
+from bimanual_ros.nodes.playback import Window, paced
+from bimanual_ros.nodes.stage import StageNode
+from bimanual_ros.sources.camera import Camera
+from bimanual_ros.sources.frame import Frame
+from bimanual_ros.sources.opening import open_source
+from bimanual_ros.sources.source import Source
+
+FRAME_PATIENCE = 0.1  # s; after it, look whether to stop and whether a driver has appeared
+COMPLAIN_AFTER = 3.0  # s without a frame; a driver's start and its discovery take less
+
+
+class CameraNode(StageNode):
+    def __init__(self, graph: Graph) -> None:
+        super().__init__("camera", graph, "source", "image_topic", "camera_frame", "calibration", "rate", "clock")
+        self._wiring = self.config.graph
+        self._frames = self.outlet(FRAMES)
+        self._debug_image = DebugImage(self)
+        self._info = self.create_publisher(CameraInfo, "calibration", LATCHED)
+        self._time = self.create_publisher(Clock, "/clock", 1) if self._wiring.clock else None
+        self._window = Window(graph.stopping)
+        self._source_drops = 0
+        self._complaint = ""
+        if self._wiring.calibration:
+            self._info.publish(read_calibration(Path(self._wiring.calibration).expanduser()))
+        self._source = self._open()
+
+    def _open(self) -> ImageTopic | Source:
+        if self._wiring.image_topic and not self.replay:
+            return ImageTopic(self, self._wiring.image_topic, self._offer_info)
+        source = self.graph.resources.enter_context(open_source(self._wiring.source, self.config.camera, patient=True))
+        if self.replay and source.live:
+            raise InputError(f"{source.name}: is a camera; a replay needs a bag or a video")
+        if hasattr(source, "camera_info") and hasattr(source, "topic") and (info := source.camera_info()):
+            self._offer_info(info_for_topic(info, source.topic))
+        return source
+
+    def _offer_info(self, info: CameraInfo) -> None:
+        if not self._wiring.calibration:
+            self._info.publish(info)
+
+    def connect(self) -> None:
+        super().connect()
+        if self.replay:
+            self.listen(REPLAYED, lambda replayed: self._window.arrived(replayed.moment))
+
+    def start(self) -> None:
+        self.graph.start_thread(self._play)
+
+    def _play(self) -> None:
+        stopping = self.graph.stopping
+        if isinstance(self._source, Camera | ImageTopic):
+            while not stopping.is_set():
+                if frame := self._source.next_frame(FRAME_PATIENCE):
+                    self.receive(frame)
+            return
+        for frame in paced(self._source, self._wiring.rate, stopping, lossless=self.replay):
+            if self.replay:
+                self._window.sending(frame.moment)
+            self.receive(frame)
+            self._window.wait_for_room(drain=frame.moment.last)
+        stopping.set()
+
+    def step(self, frame: Frame) -> None:
+        if not frame.moment.frame_id:
+            frame = Frame(replace(frame.moment, frame_id=self._wiring.camera_frame), frame.image)
+        if self._time:
+            self._time.publish(Clock(clock=to_time(frame.moment.stamp)))
+        self._debug_image.keep(frame)
+        self._frames.send(frame)
+
+    def problem(self) -> str:
+        if isinstance(self._source, Camera | ImageTopic):
+            return self._source.problem
+        stuck = self._window.waiting and self.health.silence > STALE_AFTER
+        return "the replay is waiting for the other stages" if stuck else ""
+
+    def activity(self) -> str:
+        return f"reading {self._source.name}"
+
+    def watch(self) -> None:
+        dropped = self._source.dropped
+        self.health.dropped += dropped - self._source_drops
+        self._source_drops = dropped
+        complaint = self.problem() if self.health.silence > COMPLAIN_AFTER else ""
+        if complaint and complaint != self._complaint:
+            self.get_logger().warning(complaint)
+        self._complaint = complaint
+        self._debug_image.watch()
+        super().watch()

@@ -1,0 +1,79 @@
+"""The nodes of one process, their threads, and how they all end."""
+
+import threading
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import cache
+from typing import TYPE_CHECKING
+
+from rclpy.executors import SingleThreadedExecutor
+
+from bimanual_ros.teaching.model_file import load_model
+
+if TYPE_CHECKING:
+    from bimanual_ros.nodes.links import Outlet
+    from bimanual_ros.nodes.stage import GraphNode
+
+WATCH_PERIOD = 0.05  # s between looks for silent inputs
+STOP_PATIENCE = 3.0  # s that a thread gets to finish its frame
+
+
+class Graph:
+    """Frames flow on the source's own thread, by plain calls from node to node.
+
+    rclpy's executor rebuilds its wait set for every callback, which costs as much as a stage does,
+    so it serves only what comes from other processes.
+    """
+
+    def __init__(self) -> None:
+        self.nodes: list[GraphNode] = []
+        self.outlets: dict[str, Outlet] = {}
+        self.stopping = threading.Event()
+        self.resources = ExitStack()
+        self.starting_model = cache(load_model)
+        self._executor = SingleThreadedExecutor()
+        self._threads: list[threading.Thread] = []
+        self._failure: Exception | None = None
+
+    def start_thread(self, work: Callable[[], None]) -> None:
+        """Whatever the work raises ends the process."""
+
+        def guarded() -> None:
+            try:
+                work()
+            except Exception as error:
+                self._failure = self._failure or error
+                self.stopping.set()
+
+        thread = threading.Thread(target=guarded, daemon=True)
+        thread.start()
+        self._threads = [*filter(threading.Thread.is_alive, self._threads), thread]
+
+    def run(self) -> None:
+        for node in self.nodes:
+            self._executor.add_node(node)
+            node.connect()
+        for node in self.nodes:
+            node.start()
+        self.start_thread(self._spin)
+        while not self.stopping.is_set():
+            time.sleep(WATCH_PERIOD)
+            for node in self.nodes:
+                node.watch()
+        if self._failure:
+            raise self._failure
+
+    def close(self) -> None:
+        self.stopping.set()
+        self._executor.wake()
+        for thread in self._threads:
+            thread.join(STOP_PATIENCE)
+        self.resources.close()
+        self._executor.shutdown()
+        for node in self.nodes:
+            node.destroy_node()
+
+    def _spin(self) -> None:
+        while not self.stopping.is_set():
+            self._executor.spin_once(timeout_sec=STOP_PATIENCE / 2)

@@ -1,0 +1,124 @@
+"""Frames from a driver's image topic, whatever its type and reliability."""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from typing import Any
+
+from rclpy.exceptions import InvalidTopicNameException
+from rclpy.expand_topic_name import expand_topic_name
+from rclpy.node import Node
+from rclpy.qos import QoSProfile, ReliabilityPolicy, qos_profile_sensor_data
+from rclpy.subscription import Subscription
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image
+
+from bimanual_ros.errors import InputError
+from bimanual_ros.nodes.bearing import info_for_topic
+from bimanual_ros.nodes.conversion import to_stamp
+from bimanual_ros.nodes.health import STALE_AFTER
+from bimanual_ros.nodes.links import WAITING_FRAMES
+from bimanual_ros.sources.clock import StreamClock
+from bimanual_ros.sources.encodings import ImageDecoder
+from bimanual_ros.sources.frame import Frame
+
+_TYPES = {"sensor_msgs/msg/Image": Image, "sensor_msgs/msg/CompressedImage": CompressedImage}
+_COMPLAINT_PERIOD = 10.0  # s between messages about unusable images
+
+
+class ImageTopic:
+    """Like a Camera: the executor only queues messages, and `next_frame` decodes those that are still wanted."""
+
+    def __init__(self, node: Node, topic: str, on_info: Callable[[CameraInfo], None]) -> None:
+        try:
+            expand_topic_name(topic, node.get_name(), node.get_namespace())
+        except InvalidTopicNameException:
+            raise InputError(f"setting image_topic: {topic!r} is not a valid topic name") from None
+        self.name = node.resolve_topic_name(topic)
+        self._node, self._on_info = node, on_info
+        self._clock, self._decoder = StreamClock(), ImageDecoder()
+        self._waiting: deque[tuple[Any, int]] = deque(maxlen=WAITING_FRAMES)
+        self._arrived = threading.Condition()
+        self._subscription: Subscription | None = None
+        self._info_subscription: Subscription | None = None
+        self._offer: tuple[Any, ReliabilityPolicy] | None = None
+        self._publishers = self._publication_number = self._lost = self._unusable = 0
+        self._cause = ""
+        self._last_frame = 0.0
+        self._shape: tuple[int, ...] = ()
+
+    @property
+    def dropped(self) -> int:
+        return self._lost + self._unusable + self._clock.dropped
+
+    @property
+    def problem(self) -> str:
+        if time.monotonic() - self._last_frame < STALE_AFTER:
+            return ""
+        return f"{self.name}: {self._cause or ('sends no images' if self._publishers else 'nothing publishes it')}"
+
+    def next_frame(self, timeout: float) -> Frame | None:
+        with self._arrived:
+            waiting = self._waiting.popleft() if self._arrived.wait_for(lambda: self._waiting, timeout) else None
+        if waiting is None:
+            self._follow_publishers()
+            return None
+        message, arrival = waiting
+        try:
+            image = self._decoder.decode(message)
+        except InputError as error:
+            self._unusable += 1
+            self._cause = str(error)
+            complaint = f"{self.name}: frame dropped: {error}"
+            self._node.get_logger().warning(complaint, throttle_duration_sec=_COMPLAINT_PERIOD)
+            return None
+        moment = self._clock.moment(to_stamp(message.header.stamp), arrival, message.header.frame_id)
+        if moment is None:
+            return None
+        if moment.sequence == 0 or image.shape != self._shape:
+            self._ask_for_info()
+        self._cause, self._last_frame, self._shape = "", time.monotonic(), image.shape
+        return Frame(moment, image)
+
+    def _follow_publishers(self) -> None:
+        """Reliable delivery where every publisher offers it, since best effort loses large images."""
+        publishers = self._node.get_publishers_info_by_topic(self.name)
+        images = [each for each in publishers if each.topic_type in _TYPES]
+        self._publishers = len(images)
+        if not images:
+            self._cause = f"is {publishers[0].topic_type}, not an image" if publishers else ""
+            return
+        reliable = all(each.qos_profile.reliability == ReliabilityPolicy.RELIABLE for each in images)
+        offer = _TYPES[images[0].topic_type], ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT
+        if offer == self._offer:
+            return
+        if self._subscription:
+            self._node.destroy_subscription(self._subscription)
+        self._offer = offer
+        qos = QoSProfile(depth=WAITING_FRAMES, reliability=offer[1])
+        self._subscription = self._node.create_subscription(offer[0], self.name, self._queue, qos)
+
+    def _queue(self, message: Any, info: dict[str, Any]) -> None:
+        number = info["publication_sequence_number"] or 0  # not every middleware counts
+        if self._publishers == 1 and self._publication_number:
+            self._lost += max(number - self._publication_number - 1, 0)
+        self._publication_number = number
+        arrival = self._node.get_clock().now().nanoseconds
+        with self._arrived:
+            self._lost += len(self._waiting) == WAITING_FRAMES
+            self._waiting.append((message, arrival))
+            self._arrived.notify()
+
+    def _ask_for_info(self) -> None:
+        """One message is enough, and taking one a frame would cost as much as the images do."""
+        if self._info_subscription is None:
+            camera = self.name.removesuffix("/compressed").rpartition("/")[0]
+            self._info_subscription = self._node.create_subscription(
+                CameraInfo, f"{camera}/camera_info", self._take_info, qos_profile_sensor_data
+            )
+
+    def _take_info(self, message: CameraInfo) -> None:
+        self._on_info(info_for_topic(message, self.name))
+        if subscription := self._info_subscription:
+            self._info_subscription = None
+            self._node.destroy_subscription(subscription)

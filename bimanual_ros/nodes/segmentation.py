@@ -1,0 +1,25 @@
+"""The segmentation stage: frames in, hand rectangles out."""
+
+from bimanual_ros.errors import naming
+from bimanual_ros.nodes.graph import Graph
+from bimanual_ros.nodes.links import DETECTIONS, FRAMES
+from bimanual_ros.nodes.stage import StageNode
+from bimanual_ros.pipeline import config_for
+from bimanual_ros.segmentation.stage import Segmentation
+from bimanual_ros.sources.frame import Frame
+
+
+class SegmentationNode(StageNode):
+    input = FRAMES
+
+    def __init__(self, graph: Graph) -> None:
+        super().__init__("segmentation", graph, "model")
+        if self.model_path.is_file():  # it may be on the segmenter's host alone
+            model = graph.starting_model(self.model_path)
+            with naming(self.model_path):
+                self.config = config_for(model, self.config)
+        self._stage = Segmentation(self.config.segmentation)
+        self._detections = self.outlet(DETECTIONS)
+
+    def step(self, frame: Frame) -> None:
+        self._detections.send(self._stage.step(frame))

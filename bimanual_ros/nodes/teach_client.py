@@ -1,0 +1,86 @@
+"""Drive the running graph's teaching action, for `bimanual teach`."""
+
+import time
+from collections.abc import Callable
+from typing import Any, Self
+
+import rclpy
+from rclpy.action import ActionClient
+from rclpy.exceptions import InvalidNamespaceException
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.signals import SignalHandlerOptions
+from std_srvs.srv import Trigger
+
+from bimanual_ros.action import Teach
+from bimanual_ros.errors import InputError
+from bimanual_ros.srv import ForgetGesture
+from bimanual_ros.teaching.revision import Revision
+
+DISCOVERY_PATIENCE = 10.0  # s
+_LOOK_PERIOD = 0.05  # s
+
+
+class TeachClient:
+    def __init__(self, namespace: str) -> None:
+        # Without rclpy's signal handlers, the context is still there to cancel the lesson after Ctrl-C.
+        rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
+        try:
+            self._node = rclpy.create_node("teach", namespace=namespace, start_parameter_services=False)
+        except InvalidNamespaceException:
+            raise InputError(f"--namespace {namespace}: is not a valid ROS namespace") from None
+        self._executor = SingleThreadedExecutor()
+        self._executor.add_node(self._node)
+        self._teach = ActionClient(self._node, Teach, "teach")
+        self._undo = self._node.create_client(Trigger, "undo_example")
+        self._forget = self._node.create_client(ForgetGesture, "forget_gesture")
+
+    def __enter__(self) -> Self:
+        if not self._teach.wait_for_server(DISCOVERY_PATIENCE) or not self._forget.wait_for_service(DISCOVERY_PATIENCE):
+            raise InputError(
+                f"no graph runs in {self._node.get_namespace()}; start `ros2 launch bimanual_ros live.launch.py`, "
+                "or teach from a camera with --model FILE"
+            )
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._executor.shutdown()
+        self._teach.destroy()
+        self._node.destroy_node()
+        rclpy.shutdown()
+
+    def teach(self, goal: dict[str, Any], tell: Callable[[Any], None], wants_undo: Callable[[], bool]) -> Revision:
+        sent = self._teach.send_goal_async(Teach.Goal(**goal), lambda message: tell(message.feedback))
+        try:
+            answer = self._await(sent).get_result_async()
+            self._await(answer, lambda: wants_undo() and self._undo.call_async(Trigger.Request()))
+        except (KeyboardInterrupt, SystemExit, OSError):  # OSError: the terminal has gone
+            self._await(self._await(sent).cancel_goal_async())
+            raise
+        return _revision(result := answer.result().result, tuple(result.findings))
+
+    def undo(self, label: str) -> Revision:
+        return _revision(
+            self._await(self._forget.call_async(ForgetGesture.Request(label=label, last_example_only=True)))
+        )
+
+    def _await(self, future: Any, meanwhile: Callable[[], object] = lambda: None) -> Any:
+        """A restarted segmenter is another server, which will never answer the old one's requests."""
+        servers, last_seen = self._servers(), time.monotonic()
+        while not future.done():
+            self._executor.spin_once(timeout_sec=_LOOK_PERIOD)
+            meanwhile()
+            if servers & self._servers():
+                last_seen = time.monotonic()
+            elif time.monotonic() - last_seen > DISCOVERY_PATIENCE:
+                raise InputError("the graph stopped before it answered")
+        return future.result()
+
+    def _servers(self) -> set[bytes]:
+        status = self._node.resolve_topic_name("teach/_action/status")
+        return {bytes(each.endpoint_gid) for each in self._node.get_publishers_info_by_topic(status)}
+
+
+def _revision(answer: Any, findings: tuple[str, ...] = ()) -> Revision:
+    if not answer.success:
+        raise InputError(answer.message)
+    return Revision(answer.message, findings)

@@ -1,0 +1,33 @@
+"""The tracker stage: hand rectangles in, hands with ids and sides out."""
+
+from bimanual_ros.nodes.graph import Graph
+from bimanual_ros.nodes.health import STALE_AFTER
+from bimanual_ros.nodes.links import DETECTIONS, HANDS
+from bimanual_ros.nodes.stage import StageNode
+from bimanual_ros.segmentation.detections import HandDetections
+from bimanual_ros.tracking.tracker import Tracker
+from bimanual_ros.tracking.tracks import HandTracks
+
+
+class TrackerNode(StageNode):
+    input = DETECTIONS
+
+    def __init__(self, graph: Graph) -> None:
+        super().__init__("tracker", graph)
+        self._stage = Tracker(self.config.tracker)
+        self._hands = self.outlet(HANDS)
+        self._shown: HandTracks | None = None
+
+    def step(self, detections: HandDetections) -> None:
+        self._shown = self._stage.step(detections)
+        self._hands.send(self._shown)
+
+    def watch(self) -> None:
+        super().watch()
+        if self.replay or self.health.silence < STALE_AFTER:
+            return
+        with self.lock:
+            # A subscriber that keeps the last message would otherwise see hands for as long as the camera is out.
+            if self._shown and self._shown.hands and self.health.silence >= STALE_AFTER:
+                self._shown = HandTracks(self._shown.moment, self._shown.view, (), False, None)
+                self._hands.publish(self._shown)
