@@ -245,14 +245,15 @@ def test_help_loads_no_heavy_library(start):
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGPIPE])
 def test_an_interrupted_command_ends_quietly_and_finishes_its_video(start, ending):
     process = start("track", *["session.mp4"] * 100, "--json", "--detector", "threshold", "--video", "seen.mp4")
-    process.stdout.readline()
+    for _ in range(5):
+        process.stdout.readline()
     if ending == signal.SIGPIPE:
         process.stdout.close()
     else:
         process.send_signal(ending)
         process.stdout.read()
     assert (process.stderr.read(), process.wait()) == (b"", 128 + ending)
-    assert len(images("seen.mp4")) > 1
+    assert len(images("seen.mp4")) >= 5
 
 
 @pytest.mark.skipif(parallel.core_count() < 2, reason="one core starts no workers")

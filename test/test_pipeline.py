@@ -40,9 +40,10 @@ def test_a_looping_bag_gives_each_loop_its_gestures_but_none_across_the_jump(tau
         (TOPIC, EPOCH + n, image_message(image, EPOCH + k * 10**9 // 30)) for n, (k, image) in enumerate(played)
     )
     gestures = list(Pipeline(taught / "gestures.model").gestures(write_messages(tmp_path / "loop", messages)))
-    assert [gesture.label for gesture in gestures] == ["spread", "spread"]
-    assert gestures[1].start - gestures[0].start == pytest.approx(100 / 30)
-    assert gestures[0].event_id != gestures[1].event_id
+    assert not any(gesture.start < 44.5 / 30 < gesture.end for gesture in gestures)
+    first, second = (gesture for gesture in gestures if gesture.start > 100 / 30)
+    assert (first.label, second.label, second.start - first.start) == ("spread", "spread", pytest.approx(100 / 30))
+    assert first.event_id != second.event_id
 
 
 def test_feed_drops_a_repeated_time_and_refuses_what_is_no_picture(session):
