@@ -14,7 +14,7 @@ BRIGHT_LEVEL = 170.0
 GREATEST_GAIN = 6.0
 LEAST_GAIN = 1.1  # a smaller one is not worth its time
 GREY_CHROMA = 1.5  # mean levels between the colour channels, below which a picture is grey
-SKIN_TINT = np.array([1.15, 0.87, 0.75])  # red, green and blue over grey
+SKIN_TINT = np.array([1.25, 0.95, 0.9])  # red, green and blue over grey
 
 
 class Exposure:

@@ -1,5 +1,6 @@
 """Carry a hand's landmarks into the next frame by sparse optical flow, on a small patch at the hand's own scale."""
 
+import math
 from dataclasses import dataclass
 from statistics import median
 
@@ -11,11 +12,13 @@ from bimanual_ros.segmentation.picture import Picture, Window
 
 PATCH = 64  # px a side
 PATCH_SPAN = 2.2  # hand sizes
+MIDDLE = np.s_[PATCH // 4 : -PATCH // 4, PATCH // 4 : -PATCH // 4]  # where the hand is
+OFF_CENTRE = 0.08  # of a patch's side: a hand that is further from the centre gets a new one
 FOLLOWED = np.array([0, 2, 4, 5, 8, 9, 10, 12, 13, 17, 20])  # landmarks
-FLOW_WINDOW, FLOW_LEVELS = (9, 9), 2
+FLOW_WINDOW, FLOW_LEVELS = (8, 8), 2
 FLOW_CRITERIA = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.05)
 LEAST_CONTRAST = 4.0  # grey levels
-STILL_MISMATCH = 0.06  # a patch that differs less is not worth the flow
+STILL_MISMATCH = 0.04  # a patch that differs less is not worth the flow
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,31 +29,39 @@ class Flow:
 
 
 class Patch:
-    """How a hand looked in one frame."""
+    """How a hand looked when it last moved."""
 
-    def __init__(self, picture: Picture, points: Array, centre: tuple[float, float], size: float) -> None:
+    def __init__(self, picture: Picture, centre: tuple[float, float], size: float) -> None:
         self._window = Window(*centre, PATCH_SPAN * size)
-        self._scale = self._window.side / PATCH
-        self._grey = _grey(picture, self._window)
-        self._places = ((points[FOLLOWED] - centre) / self._scale + (PATCH - 1) / 2).astype(np.float32)
+        self._keep(_grey(picture, self._window))
 
-    def flow(self, picture: Picture, guess: tuple[float, float]) -> Flow:
-        """`guess` is the expected shift, in px."""
+    def holds(self, centre: tuple[float, float], size: float) -> bool:
         window = self._window
-        grey = _grey(picture, Window(window.x + guess[0], window.y + guess[1], window.side))
+        return math.dist(centre, (window.x, window.y)) + abs(PATCH_SPAN * size - window.side) < OFF_CENTRE * window.side
+
+    def follow(self, picture: Picture, points: Array, guess: tuple[float, float]) -> Flow:
+        """Move on to this picture. `points` are the landmarks in the last one, and `guess` their expected shift."""
+        last, last_grey, contrast = self._window, self._grey, self._contrast
+        self._window = Window(last.x + guess[0], last.y + guess[1], last.side)
+        grey = _grey(picture, self._window)
+        if cv2.mean(cv2.absdiff(grey[MIDDLE], last_grey[MIDDLE]))[0] < STILL_MISMATCH * contrast:
+            return Flow(guess, 0.0, 0.0)
+        self._keep(grey)
+        scale = last.side / PATCH
+        places = ((points[FOLLOWED] - (last.x, last.y)) / scale + (PATCH - 1) / 2).astype(np.float32)
         moved, found, errors = cv2.calcOpticalFlowPyrLK(
-            self._grey, grey, self._places, None, winSize=FLOW_WINDOW, maxLevel=FLOW_LEVELS, criteria=FLOW_CRITERIA
+            last_grey, grey, places, places.copy(), winSize=FLOW_WINDOW, maxLevel=FLOW_LEVELS, criteria=FLOW_CRITERIA
         )
-        steps = zip((moved - self._places).tolist(), found.ravel().tolist(), errors.ravel().tolist(), strict=True)
-        kept = [(x, y, error) for (x, y), is_found, error in steps if is_found]
-        if len(kept) < len(FOLLOWED) / 3:
-            return Flow(guess, 1.0, 1.0)
-        x, y, error = map(median, zip(*kept, strict=True))
-        scatter = sum(min(abs(across - x) + abs(down - y), PATCH / 8) for across, down, _ in kept) / len(kept)
-        middle = self._grey[PATCH // 4 : -PATCH // 4, PATCH // 4 : -PATCH // 4]
-        contrast = max(cv2.meanStdDev(middle)[1].item(), LEAST_CONTRAST)
-        shift = guess[0] + self._scale * x, guess[1] + self._scale * y
-        return Flow(shift, scatter * PATCH_SPAN / PATCH, error / contrast)
+        steps = np.concatenate([moved - places, errors], axis=1)[found.ravel() > 0].tolist()
+        if len(steps) < len(FOLLOWED) / 3:
+            return Flow(guess, math.inf, math.inf)
+        x, y, error = map(median, zip(*steps, strict=True))
+        scatter = sum([min(abs(across - x) + abs(down - y), PATCH / 8) for across, down, _ in steps]) / len(steps)
+        return Flow((guess[0] + scale * x, guess[1] + scale * y), scatter * PATCH_SPAN / PATCH, error / contrast)
+
+    def _keep(self, grey: Array) -> None:
+        self._grey = grey
+        self._contrast = max(cv2.meanStdDev(grey[MIDDLE])[1].item(), LEAST_CONTRAST)
 
 
 def _grey(picture: Picture, window: Window) -> Array:

@@ -4,17 +4,17 @@ import itertools
 import math
 from collections.abc import Iterator
 
-from bimanual_ros.geometry import Box, centre
+from bimanual_ros.geometry import Box, centre, enclosing
 from bimanual_ros.segmentation.camera_motion import Motion
 from bimanual_ros.segmentation.detections import HandDetection
 from bimanual_ros.segmentation.exposure import Exposure
 from bimanual_ros.segmentation.faces import Faces
 from bimanual_ros.segmentation.landmarks import Sighting, bounds, palm_centre, pointing
-from bimanual_ros.segmentation.networks import HAND_SIZE_IN_PALMS, PALM_RESOLUTIONS, Find, Networks
+from bimanual_ros.segmentation.networks import HAND_SIZE_IN_PALMS, PALM_RESOLUTIONS, Find, Networks, log_odds
 from bimanual_ros.segmentation.operator_rule import CHEST, REACH, Hand, Operator, owner
 from bimanual_ros.segmentation.pair import Pair
 from bimanual_ros.segmentation.picture import Picture, Window
-from bimanual_ros.segmentation.search import Changes, resolution_for, survey
+from bimanual_ros.segmentation.search import SMALLEST_SPAN, Changes, resolution_for, survey
 from bimanual_ros.segmentation.sight import Sight
 from bimanual_ros.segmentation.trail import Trail
 
@@ -23,8 +23,8 @@ URGENT_GAP = 0.06  # s, while a hand has just been lost
 URGENT_TIME = 0.4  # s
 UNKNOWN_HAND = 0.08  # of the picture's longest side: the size assumed when neither a face nor a hand is known
 SIZE_MEMORY = 3.0  # s
-LEAST_SCORE = 0.7  # to begin following a hand
-LEAST_JOINT_SCORE = 0.42  # the palm network's times the landmark network's
+LEAST_SCORE = 0.6  # to begin following a hand
+LEAST_ODDS = 1.2  # log odds, the palm network's and the landmark network's together
 MOST_TRIES = 2  # palms of one search that the landmark network is asked about
 SAME_PALM = 0.2  # hand sizes
 FACE_GAP = 1.5  # s between searches for faces
@@ -63,7 +63,7 @@ class _Scene:
         self.pair, self._faces, self._operator = Pair(numbers), Faces(), Operator(region)
         self._changes = Changes()
         self._survey: list[Window] | None = None
-        self._searched = self._size_seen = -math.inf  # s
+        self._searched = self._searched_widely = self._size_seen = -math.inf  # s
         self._size = 0.0
         self._stirred = True  # something moved since the last search for faces
 
@@ -106,6 +106,7 @@ class _Scene:
 
     def _plan_search(self, picture: Picture) -> tuple[Window, int] | None:
         time, face, trails = picture.time, self._operator.face, self.pair.trails
+        missed = [trail for trail in trails if trail.missed]
         urgent = time - self.pair.last_loss < URGENT_TIME
         if time - self._searched < (URGENT_GAP if urgent else SEARCH_GAP):
             return None
@@ -122,6 +123,13 @@ class _Scene:
         ignored = [_square(*trail.centre, 1.5 * trail.size) for trail in trails] if complete else []
         if complete and face:
             ignored.append((face.x - OWN_SIDE * face.size, 0, face.x + OWN_SIDE * face.size, picture.height))
+        if missed and time - self._searched_widely < SEARCH_GAP:
+            left, top, right, bottom = enclosing(
+                *(_square(*trail.centre, SMALLEST_SPAN * size / 2) for trail in missed)
+            )
+            window = picture.fitted((left + right) / 2, (top + bottom) / 2, max(right - left, bottom - top))
+            return window, resolution_for(window, size)
+        self._searched_widely = time
         if self._survey:
             window = self._survey.pop(0)
             return window, resolution_for(window, known) if known else PALM_RESOLUTIONS[-1]
@@ -141,7 +149,7 @@ class _Scene:
                 continue
             tries += 1
             sighting = sight.hand(palm.hand_window())
-            if sighting.score >= LEAST_SCORE and sighting.score * palm.score >= LEAST_JOINT_SCORE:
+            if sighting.score >= LEAST_SCORE and log_odds(sighting.score) + log_odds(palm.score) >= LEAST_ODDS:
                 self._admit(sighting, sight)
 
     def _is_wanted(self, hand: Hand, sure: list[Trail], picture: Picture) -> bool:
@@ -156,7 +164,7 @@ class _Scene:
         if twin and not twin.missed:
             if sighting.score > twin.sighting.score:
                 twin.see(sighting)
-            return
+            return None
         hand = Hand(*centre(bounds(sighting.points)), sighting.size, pointing(sighting.points), sighting.right_evidence)
         if operator.face is None or abs(hand.x - operator.face.x) > OWN_SIDE * operator.face.size:
             self._search_faces(sight, [hand])
@@ -171,12 +179,14 @@ class _Scene:
                 and not displaced.masked
                 and displaced.sighting.score > sighting.score
             ):
-                return
+                return None
+            if displaced and not pair.touching() and math.dist(displaced.centre, (hand.x, hand.y)) < displaced.size:
+                return displaced.see(sighting)
             pair.trails = others
         elif operator.yields_to(hand, faces, picture):
             pair.trails, operator.face = [], owner(hand, faces)
         else:
-            return
+            return None
         pair.begin(sighting, picture.time)
         self._review(picture)
 

@@ -71,7 +71,7 @@ class BoxNetwork:
         resolution = len(pixels)
         scaled = pixels * np.float32((1 - self._darkest) / 255)
         boxes, logits = self._runners[resolution](scaled + np.float32(self._darkest) if self._darkest else scaled)
-        likely = np.flatnonzero(logits[:, 0] > _log_odds(least_score))
+        likely = np.flatnonzero(logits[:, 0] > log_odds(least_score))
         if not len(likely):
             return []
         scores = 1 / (1 + np.exp(-logits[likely, 0]))
@@ -102,7 +102,7 @@ class LandmarkNetwork:
         points = cv2.transform(places[None, :, :2], placement)[0]
         depths = places[:, 2] * np.float32(DEPTH_SCALE * window.side / LANDMARK_RESOLUTION)
         # MediaPipe calls this output "left", but expects a mirrored picture.
-        return Sighting(points, depths, float(presence[0]), _log_odds(float(right[0])))
+        return Sighting(points, depths, float(presence[0]), log_odds(float(right[0])))
 
 
 class Networks:
@@ -155,7 +155,7 @@ def _anchors(resolution: int, layers: tuple[tuple[int, int], ...]) -> Array:
     return np.concatenate(centres).astype(np.float32)
 
 
-def _log_odds(probability: float) -> float:
+def log_odds(probability: float) -> float:
     probability = min(max(probability, 1 - SURE), SURE)
     return math.log(probability / (1 - probability))
 

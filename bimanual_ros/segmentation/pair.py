@@ -13,6 +13,7 @@ TWIN_SEPARATION = 0.25  # hand sizes between two sets of landmarks on the same h
 CONTACT = 1.0  # hand sizes between centres
 CLEAR_SIDE = 2.0  # log odds
 GRACE, CONTACT_GRACE = 0.15, 0.3  # s for which flow carries a hand that the network misses
+LONGEST_GRACE = 0.6
 MASKING = True
 MASKED_JUMP = 0.4
 
@@ -28,15 +29,15 @@ class Pair:
         time = sight.picture.time
         for trail in self.trails:
             trail.carry(sight.picture, camera)
-        if self._touching():
+        if self.touching():
             self.last_contact = time
         for trail in self.trails:
             if trail.due():
                 self._measure(trail, sight)
         if any(trail.missed for trail in self.trails):
             self.last_loss = time
-        grace = CONTACT_GRACE if self._touching() else GRACE
-        self.trails = [trail for trail in self.trails if not trail.missed or time - trail.missed_since < grace]
+        grace = CONTACT_GRACE if self.touching() else GRACE
+        self.trails = [trail for trail in self.trails if not _is_lost(trail, grace)]
         if len(self.trails) == 2 and are_twins(self.trails[0].points, self.trails[1]):
             weaker = min(self.trails, key=lambda trail: (not trail.missed, trail.sighting.score))
             if weaker.missed:
@@ -57,14 +58,14 @@ class Pair:
     def begin(self, sighting: Sighting, time: float) -> None:
         self.trails.append(Trail(next(self._numbers), sighting, time))
 
-    def _touching(self) -> bool:
+    def touching(self) -> bool:
         if len(self.trails) < 2:
             return False
         first, second = self.trails
         return math.dist(first.centre, second.centre) < CONTACT * max(first.size, second.size)
 
     def _measure(self, trail: Trail, sight: Sight) -> None:
-        other = next(each for each in self.trails if each is not trail) if self._touching() else None
+        other = next(each for each in self.trails if each is not trail) if self.touching() else None
         if not (other and trail.masked and not other.missed):
             sighting = sight.hand(trail.window())
             if sighting.score >= LEAST_SCORE:
@@ -79,6 +80,13 @@ class Pair:
             if sighting.score >= LEAST_SCORE and near and not are_twins(sighting.points, other):
                 return trail.see(sighting, masked=True)
         return trail.miss()
+
+
+def _is_lost(trail: Trail, grace: float) -> bool:
+    """A fast hand is too blurred for the networks, but not for flow."""
+    return trail.missed and (
+        trail.time - max(trail.missed_since, trail.rushed) >= grace or trail.time - trail.missed_since >= LONGEST_GRACE
+    )
 
 
 def are_twins(points: Array, trail: Trail) -> bool:

@@ -73,10 +73,11 @@ class Picture:
 
     def cut(self, window: Window, resolution: int, border: int = cv2.BORDER_CONSTANT) -> Array:
         """The window's BGR pixels, taken from the full frame."""
-        to_frame = self.orientation.to_frame
-        matrix = to_frame[:2, :2] @ window.placement(resolution)
-        # OpenCV counts from the first pixel's centre.
-        matrix[:, 2] += to_frame[:2, 2] + (matrix[:, 0] + matrix[:, 1] - 1) / 2
+        matrix = window.placement(resolution)
+        if not self.orientation.is_upright:
+            matrix = self.orientation.to_frame[:2] @ np.vstack([matrix, (0, 0, 1)])
+        (a, b, x), (c, d, y) = matrix.tolist()
+        matrix[:, 2] = x + (a + b - 1) / 2, y + (c + d - 1) / 2  # OpenCV counts from the first pixel's centre
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         return cv2.warpAffine(self._image, matrix, (resolution, resolution), flags=flags, borderMode=border)
 

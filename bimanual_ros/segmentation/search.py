@@ -55,7 +55,8 @@ def survey(picture: Picture, face: Face | None) -> list[Window]:
         corners = [picture.fitted(x, y, side) for y in (picture.height, 0) for x in (0, picture.width)]
         return [picture.whole, *(dict.fromkeys(corners))]
     body = picture.fitted(face.x, face.y + BODY_DROP * face.size, BODY_SPAN * face.size)
-    return list(dict.fromkeys([body, picture.whole]))
+    before_face = picture.fitted(face.x, face.y, SMALLEST_SPAN * face.size)  # skin on skin takes a close look
+    return list(dict.fromkeys([body, before_face, picture.whole]))
 
 
 def resolution_for(window: Window, hand_size: float) -> int:

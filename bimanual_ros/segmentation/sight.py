@@ -8,7 +8,7 @@ from bimanual_ros.segmentation.landmarks import Sighting, paint_over
 from bimanual_ros.segmentation.networks import LANDMARK_RESOLUTION, Find, Networks
 from bimanual_ros.segmentation.picture import Picture, Window
 
-LEAST_PALM = 0.4
+LEAST_PALM = 0.28
 LEAST_FACE = 0.6
 
 

@@ -23,6 +23,8 @@ LOST_MISMATCH = 0.5
 SURPRISE_STALENESS = 4.0
 DOUBT_STALENESS = 1.0
 URGENT = 2.5
+FAST = 2.0
+MISSED_SCORE = 0.2
 SURE_SCORE = 0.8
 NO_SILHOUETTE = np.empty(0, np.uint8)
 
@@ -34,6 +36,7 @@ class Trail:
         self.right_evidence = sighting.right_evidence  # smoothed
         self.born = self.time = self.seen = self.looked = time  # s; seen: by the network; looked: or missed by it
         self.sightings = 0
+        self.rushed = -math.inf  # s: when flow last followed it at speed
         self._velocity = (0.0, 0.0)  # px/s, less the camera's
         self._patch: Patch | None = None
         self.points = sighting.points
@@ -42,6 +45,10 @@ class Trail:
     @property
     def missed(self) -> bool:
         return self.looked > self.seen
+
+    @property
+    def fast(self) -> bool:
+        return math.hypot(*self._velocity) > FAST * self.size
 
     @property
     def sure(self) -> bool:
@@ -75,10 +82,15 @@ class Trail:
         (a, b, c), (d, e, f) = camera.tolist()
         swept = a * x + b * y + c - x, d * x + e * y + f - y
         ahead = min(elapsed, LONGEST_GUESS)
-        flow = self._patch.flow(picture, (swept[0] + ahead * self._velocity[0], swept[1] + ahead * self._velocity[1]))
+        flow = self._patch.follow(
+            picture, self.points, (swept[0] + ahead * self._velocity[0], swept[1] + ahead * self._velocity[1])
+        )
         own = flow.shift[0] - swept[0], flow.shift[1] - swept[1]
-        self._velocity = own[0] / elapsed, own[1] / elapsed
-        self.flow = flow
+        self._velocity = (
+            (own[0] / elapsed, own[1] / elapsed) if 0 < flow.mismatch < math.inf or self.fast else (0.0, 0.0)
+        )
+        if self.fast and flow.mismatch < LOST_MISMATCH:
+            self.rushed = picture.time
         self.staleness += TRAVEL_STALENESS * math.hypot(*own) / self.size
         self.staleness += SCATTER_STALENESS * max(flow.scatter - SCATTER_NOISE, 0) + (flow.mismatch > LOST_MISMATCH)
         self._place(self.points + np.array(flow.shift, np.float32))
@@ -86,17 +98,20 @@ class Trail:
     def due(self) -> bool:
         """Whether the network has something to add."""
         waited = self.time - self.looked
+        if self.missed and self.fast:  # blurred, and probably turning: the palm network will do better
+            return False
         if self.missed or self.sightings < 2:
             return waited >= SHORTEST_GAP
         return self.staleness + waited / LONGEST_GAP >= (1 if waited >= SHORTEST_GAP else URGENT)
 
     def remember(self, picture: Picture) -> None:
-        self._patch = Patch(picture, self.points, self.centre, self.size)
+        if not (self._patch and self._patch.holds(self.centre, self.size)):
+            self._patch = Patch(picture, self.centre, self.size)
 
     def detection(self) -> HandDetection:
         shape = np.empty((len(self.points), 3), np.float32)
         shape[:, :2], shape[:, 2] = self.points - self.centre, self.sighting.depths
-        score, right = self.sighting.score, self.sighting.right_evidence
+        score, right = (MISSED_SCORE, 0.0) if self.missed else (self.sighting.score, self.sighting.right_evidence)
         measured = self.seen == self.time
         return HandDetection(
             self.box, self.size, score, right, measured, self.number, shape.ravel() / self.size, NO_SILHOUETTE
