@@ -78,7 +78,9 @@ class Tracker:
         if not (first and second and len(found) == 1 and is_blob(found[0])):
             return False
         if self._merged is None:
-            if not (self._alarm or self._about_to_meet(0.0)):
+            # Fast hands can outrun the alarm at a low frame rate, but then the blob reaches to both.
+            reach = max(clearance(hand.box, found[0].box) for hand in (first, second))
+            if not (self._alarm or (self._pair_in_view() and reach < ALARM_MARGIN * first.size)):
                 return False
             self._merged = Occlusion(first, second, step)
         elif time - first.seen > self.settings.occluded_time:
