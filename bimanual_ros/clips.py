@@ -11,6 +11,7 @@ from bimanual_ros.config import Config
 from bimanual_ros.errors import InputError, naming
 from bimanual_ros.parallel import on_all_cores
 from bimanual_ros.pipeline import Pipeline
+from bimanual_ros.postures.classifier import held_hands
 from bimanual_ros.segments.examples import IGNORED_LABEL, POSTURE_PREFIX, Example
 from bimanual_ros.segments.packed import PackedTracks, pack
 from bimanual_ros.sources.opening import bag_files, natural_order, open_source
@@ -54,6 +55,8 @@ def track_examples(clips: Sequence[Clip], config: Config | None = None) -> Itera
     for clip, example in zip(clips, on_all_cores(partial(_tracked, settings), clips), strict=True):
         if problem := example_problem(example):
             problems.append(f"{clip.path}: {problem}")
+        elif clip.label.startswith(POSTURE_PREFIX) and not held_hands(example):
+            problems.append(f"{clip.path}: no hand is seen apart from the other")
         yield example
     if problems:
         raise InputError("; ".join(problems))

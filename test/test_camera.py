@@ -2,6 +2,7 @@
 
 import queue
 import time
+from itertools import islice
 
 import cv2
 import numpy as np
@@ -89,6 +90,14 @@ def test_a_silent_camera_says_so(device):
     with open_source("0") as source:
         wait_for(lambda: source.problem)
         assert source.problem == "camera 0: is open but sends no frames"
+
+
+def test_a_camera_that_stops_leaves_no_stale_picture(device):
+    with open_source("0") as source:
+        device.levels.put(9)
+        seen, blank = islice(source, 2)
+        assert (seen.image.max(), blank.image.max()) == (9, 0)
+        assert blank.moment.stream != seen.moment.stream
 
 
 def test_a_missing_camera_is_an_error_unless_one_is_patient(device):

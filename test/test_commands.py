@@ -137,9 +137,16 @@ def test_gestures_are_listed_removed_and_added_without_the_old_videos(bimanual):
     assert labels(bimanual(*RUN, "--json", "session.mp4")) == SHOWN
 
 
+def test_adding_a_known_clip_changes_nothing_and_a_new_one_keeps_a_name_of_its_own(bimanual):
+    write_scene("more/spread/1.mp4", [DEMO_GESTURES[2]], seed=9)
+    shutil.copy("examples/spread/2.mp4", "more/spread")
+    bimanual("train", "more", "--output", "gestures.model", "--add")
+    assert bimanual("gestures", "gestures.model", "--json")[-1]["examples"] == ["1.mp4", "2.mp4", "1.mp4 (2)"]
+
+
 def test_postures_are_taught_from_a_photo_or_a_clip_and_drive_the_pointer(bimanual):
     scene = write_scene("shapes/_postures/rock/clip.mp4", [held("", "horns")], seed=1)
-    shutil.copytree("shapes/_postures/rock", "shapes/_postures/peace", ignore=lambda _, names: names)
+    Path("shapes/_postures/peace").mkdir()
     cv2.imwrite(
         "shapes/_postures/peace/photo.jpg", write_scene("x.mp4", [held("", "victory")]).image(scene.spans[0].end)
     )

@@ -83,6 +83,10 @@ def test_taught_shapes_are_known_on_either_hand_leaning_and_further_off_and_othe
         assert {classifier.classify(tracks.hands[0]) for tracks in hands} == {expected.get(pose)}, pose
 
 
+def test_postures_that_look_alike_are_named():
+    assert PostureClassifier(lesson(two="victory", rock="horns", peace="victory")).look_alikes() == [("peace", "two")]
+
+
 def test_pointing_left_and_right_can_be_two_postures():
     leans = {"left": 1.4, "right": -1.4}
     examples = [Example(POSTURE_PREFIX + label, "1", [tracked("pointing", lean)]) for label, lean in leans.items()]

@@ -1,8 +1,9 @@
 """`bimanual train`: teach a model from a folder of examples."""
 
 import argparse
-from collections import Counter
-from dataclasses import asdict
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, replace
+from itertools import chain, count
 from pathlib import Path
 
 from bimanual_ros.cli.options import TEACHING, add_settings, check_output, config_from
@@ -10,6 +11,8 @@ from bimanual_ros.cli.terminal import counted, progress, say
 from bimanual_ros.clips import find_clips, track_examples
 from bimanual_ros.config import Config
 from bimanual_ros.pipeline import config_for
+from bimanual_ros.postures.classifier import PostureClassifier
+from bimanual_ros.segments.examples import POSTURE_PREFIX, Example
 from bimanual_ros.segments.model import Model
 from bimanual_ros.teaching.model_file import load_model, save_model
 from bimanual_ros.teaching.review import review
@@ -26,19 +29,32 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     config, clips = config_from(arguments), find_clips(arguments.examples)
     check_output(arguments.output, *(clip.path for clip in clips))
-    examples = []
+    known: Sequence[Example] = ()
     if arguments.add:
         old = load_model(arguments.output)
-        config = config_for(old, Config(**{**asdict(old.options), **config.given}))
-        examples += old.examples
-    examples += progress(track_examples(clips, config), "tracking", "clips", len(clips))
-    model = teach(examples, config.teaching)
+        config, known = config_for(old, Config(**{**asdict(old.options), **config.given})), old.examples
+    tracked = progress(track_examples(clips, config), "tracking", "clips", len(clips))
+    model = teach(_joined(known, tracked), config.teaching)
     save_model(model, arguments.output)
     report(model, arguments.output)
 
 
 def report(model: Model, path: Path) -> None:
-    counts = Counter(example.label for example in model.examples)
-    say(f"Wrote {path}: {counted(len(model.labels), 'gesture')} from {counted(counts.total(), 'example')}.")
+    postures = {example.label for example in model.examples if example.label.startswith(POSTURE_PREFIX)}
+    taught = counted(len(model.labels), "gesture") + (f" and {counted(len(postures), 'posture')}" if postures else "")
+    say(f"Wrote {path}: {taught} from {counted(len(model.examples), 'example')}.")
     for finding in review(model):
         say(f"  {finding.label}{f'/{finding.example}' if finding.example else ''}: {finding.text}")
+    for first, second in PostureClassifier(model.examples).look_alikes():
+        say(f"  {POSTURE_PREFIX}{first}: looks like the posture {second}")
+
+
+def _joined(known: Sequence[Example], new: Iterable[Example]) -> list[Example]:
+    """A clip that the model already has is not added again; another of the same name gets a number."""
+    examples = list(known)
+    for example in new:
+        siblings = {each.name: each.packed.rows for each in known if each.label == example.label}
+        if not any(rows.tobytes() == example.packed.rows.tobytes() for rows in siblings.values()):
+            names = chain([example.name], (f"{example.name} ({number})" for number in count(2)))
+            examples.append(replace(example, name=next(name for name in names if name not in siblings)))
+    return examples

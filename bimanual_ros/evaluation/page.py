@@ -51,7 +51,7 @@ def _confusion(report: Report) -> str:
 
 def _recording(trial: Trial, is_first: bool) -> str:
     mistakes = [f"<li>{escape(told(pair))}" for pair in trial.pairs if pair.is_mistake]
-    badge = f'<b class="wrong">{len(mistakes)} wrong</b>' if mistakes else '<b class="right">no mistake</b>'
+    badge = f'<b class="wrong">mistakes: {len(mistakes)}</b>' if mistakes else '<b class="right">no mistake</b>'
     duration = max(trial.duration, 1.0)
     scale = max(_WIDTH / duration, _LEAST_SCALE)
     size = f'width="{duration * scale:.0f}" height="{3 * _ROW_HEIGHT + _BELIEF_HEIGHT + _AXIS_HEIGHT}"'

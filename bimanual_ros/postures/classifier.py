@@ -43,6 +43,10 @@ class PostureClassifier:
                 return label
         return name if (name := built_in_posture(hand)) in self._built_in else None
 
+    def look_alikes(self) -> list[tuple[str, str]]:
+        """Pairs of taught postures that are so close that each would pass for the other."""
+        return self._clusters.overlapping() if self._clusters else []
+
 
 def held_hands(example: Example) -> list[HandTrack]:
     """The frames in which the clip shows its posture: the higher hand, while raised and in its usual shape."""
@@ -99,6 +103,12 @@ class _Clusters:
         squared = self._mean_norms - 2 * self._means @ whitened + whitened @ whitened
         best = int((squared + self._costs).argmin())
         return self._labels[best], max(squared[best], 0) ** 0.5
+
+    def overlapping(self) -> list[tuple[str, str]]:
+        squared = self._mean_norms[:, None] - 2 * self._means @ self._means.T + self._mean_norms
+        as_taught = self._costs == 0
+        close = np.argwhere((squared < 1) & as_taught & as_taught[:, None])
+        return sorted({(self._labels[a], self._labels[b]) for a, b in close if self._labels[a] < self._labels[b]})
 
     def _whitened(self, vectors: Array) -> Array:
         return vectors - (vectors @ self._eigenvectors.T * self._shrinkage) @ self._eigenvectors

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import cv2
+import numpy as np
 
 from bimanual_ros.errors import InputError
 from bimanual_ros.geometry import Array
@@ -18,6 +19,7 @@ from bimanual_ros.sources.settings import CameraSettings
 from bimanual_ros.sources.source import Source
 
 RETRY_PERIOD = 0.5  # s between attempts to open a camera that is gone
+STALL = 0.5  # s without a frame before the hands count as gone
 SILENCE = 1.0  # s without a frame before that is a problem
 _OLDEST_BUFFER = SECOND // 2  # ns; a driver's stamp older than this is on some other clock
 _DEVICE = re.compile(r"/dev/(?!shm/).+")  # udev rules give cameras names of their own
@@ -68,11 +70,18 @@ class Camera(Source):
         return Frame(moment, image) if moment else None
 
     def __iter__(self) -> Iterator[Frame]:
-        reported = ""
+        """When frames stop, one black frame follows in a stream of its own, so that no hand or button stays held."""
+        reported, latest = "", None
         while not self._closed.is_set():
-            if frame := self.next_frame(RETRY_PERIOD):
-                reported = ""
+            if frame := self.next_frame(STALL):
+                reported, latest = "", frame
                 yield frame
+            elif latest:
+                with self._arrived:
+                    self._clock.restart()
+                moment, blank, latest = StreamClock().moment(time.time_ns(), 0), np.zeros_like(latest.image), None
+                if moment:
+                    yield Frame(moment, blank)
             elif (problem := self.problem) not in ("", reported):
                 log.warning("%s; waiting for it", reported := problem)
 
