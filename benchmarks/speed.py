@@ -1,7 +1,8 @@
 """Time every feature through the command line, the Python API and the ROS graph, on small and large inputs.
 
 Scenes are generated. The learned and skin detectors, and the graph, need real hands: `--footage`.
-Times a frame are CPU time on all threads, without start-up and, where marked, without decoding.
+Times a frame are CPU time on all threads, without start-up and, where marked, without decoding; the least of
+three rounds, or one round with --quick. Run it on an idle machine.
 """
 
 import argparse
@@ -65,7 +66,7 @@ class Cost(NamedTuple):
 
 
 def command(*arguments: object) -> Cost:
-    """A small shell stands between, or the peak would include this process's memory at the fork."""
+    """A small Python stands between, or the peak would include this process's memory at the fork."""
     meter = "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], stdout=s.DEVNULL, check=True);"
     meter += "u = r.getrusage(r.RUSAGE_CHILDREN); print(u.ru_utime + u.ru_stime, u.ru_maxrss / 1024)"
     started = time.perf_counter()
@@ -127,10 +128,20 @@ class Benchmark:
     def both_ways(self, feature: str, given: str, source: Path, detector: str, model: Path | None = None) -> float:
         """Times a source through the command and the API; returns the API's seconds a frame, decoding aside."""
         words = ("run", "--model", model) if model else ("track", "--detector", detector)
+        pipeline = Pipeline(model, Config(detector=detector))
         with open_source(source) as opened:
-            reading, frames = call(drain, opened).cpu, opened.frame_count
-        typed = command(*words, "--json", source).cpu - command(*words, "--json", self.blink).cpu - reading
-        called = call(drain, Pipeline(model, Config(detector=detector)).run(source)).cpu - reading
+            frames = opened.frame_count
+        rounds = (
+            (
+                call(drain, open_source(source)),
+                command(*words, "--json", source),
+                command(*words, "--json", self.blink),
+                call(drain, pipeline.run(source)),
+            )
+            for _ in range(1 if self.quick else 3)
+        )
+        reading, whole, start, api = (min(cost.cpu for cost in costs) for costs in zip(*rounds, strict=True))
+        typed, called = whole - start - reading, api - reading
         row(feature, "command", given, f"{per_frame(typed, frames)}, decoding aside")
         row(feature, "API", given, f"{per_frame(called, frames)}, beside {1000 * reading / frames:.3f} for decoding")
         return called / frames

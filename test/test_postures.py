@@ -188,6 +188,12 @@ def test_losing_the_hand_lets_go_at_once_and_only_an_open_hand_takes_hold_again(
     assert {(pointer.axes, pointer.buttons) for pointer in pointers[30:]} == {((0, 0), (0, 0))}
 
 
+def test_a_hand_that_the_detector_only_guesses_at_commands_nothing():
+    guessed = replace(tracked("fist"), hands=(replace(tracked("fist").hands[0], score=0.2),))
+    results = played(PostureStage(None, POINTER), "open", 10, "fist", 10, guessed, 2, "fist", 1)
+    assert [result.pointer.buttons for result in results[-4:]] == [(1, 0), (0, 0), (0, 0), (1, 0)]
+
+
 def test_losing_the_camera_lets_go_at_once():
     stage = PostureStage(None, POINTER)
     played(stage, "open", 10, moved(tracked("fist"), 1, 1), 20)

@@ -6,8 +6,6 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
-from tqdm import tqdm
-
 from bimanual_ros.sources.frame import Frame
 from bimanual_ros.sources.source import Source
 
@@ -16,7 +14,11 @@ Item = TypeVar("Item")
 
 def progress(items: Iterable[Item], doing: str, unit: str, total: int | None = None) -> Iterable[Item]:
     """Shown only on a terminal, so that logs stay clean."""
-    return tqdm(items, doing, total, leave=False, unit=f" {unit}", dynamic_ncols=True) if sys.stderr.isatty() else items
+    if not sys.stderr.isatty():
+        return items
+    from tqdm import tqdm
+
+    return tqdm(items, doing, total, leave=False, unit=f" {unit}", dynamic_ncols=True)
 
 
 def watched(source: Source) -> Iterable[Frame]:
@@ -25,6 +27,8 @@ def watched(source: Source) -> Iterable[Frame]:
 
 def say(line: str, *, flush: bool = True) -> None:
     if sys.stdout.isatty():
+        from tqdm import tqdm
+
         tqdm.write(line)  # clears the bar first
     else:
         print(line, flush=flush)

@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 
 from bimanual_ros.geometry import Array, centre
-from bimanual_ros.postures.features import TURNS, has_landmarks, shape_vector
+from bimanual_ros.postures.features import TURNS, has_landmarks, shape_vector, shows_shape
 from bimanual_ros.postures.rules import BUILT_IN, built_in_posture
 from bimanual_ros.segments.examples import POSTURE_PREFIX, Example
 from bimanual_ros.tracking.tracks import HandTrack
@@ -52,7 +52,7 @@ def held_hands(example: Example) -> list[HandTrack]:
     """The frames in which the clip shows its posture: the higher hand, while raised and in its usual shape."""
     heights, hands = [], []
     for tracks in example.tracks:
-        seen = [(-tracks.view.upright[1] @ centre(hand.box), hand) for hand in tracks.hands if hand.state == "visible"]
+        seen = [(-tracks.view.upright[1] @ centre(hand.box), hand) for hand in tracks.hands if shows_shape(hand)]
         if seen:
             height, hand = max(seen, key=lambda each: each[0])
             heights.append(height)

@@ -19,6 +19,7 @@ DIRECTION_TOLERANCE = 1.15  # chord of the unit circle: 70 degrees, so thumb up 
 GEOMETRY_TOLERANCE = 0.1
 PIXEL_TOLERANCE = 0.18  # of white
 
+SURE = 0.5  # the detector's score
 DEPTH_WEIGHT = 0.5  # the network guesses depth less well than it sees place
 TURNS = range(-40, 41, 10)  # degrees; a silhouette is taught at each, as the thesis's were
 _UNTURNED = (
@@ -33,6 +34,11 @@ _UNTURNED = (
 )
 _GEOMETRY = [ShapeFeatures._fields.index(name) for name in _UNTURNED]
 _SQUARE = (SILHOUETTE_SIDE, SILHOUETTE_SIDE)
+
+
+def shows_shape(hand: HandTrack) -> bool:
+    """An occluded hand has both hands' shape, and one that is followed only by optical flow has its last."""
+    return hand.state == "visible" and hand.score >= SURE
 
 
 def has_landmarks(hand: HandTrack) -> bool:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from bimanual_ros.errors import InputError
 from bimanual_ros.postures.classifier import PostureClassifier
+from bimanual_ros.postures.features import shows_shape
 from bimanual_ros.postures.mouse import GestureMouse
 from bimanual_ros.postures.records import Pointer, Posture, Postures
 from bimanual_ros.postures.settings import PostureSettings
@@ -81,9 +82,9 @@ class PostureStage:
             return replace(ending, changes=(*changes, *ending.changes))
         pointer = None
         if self._settings.pointer:
-            held = {hand.held.side: hand.held.label for hand in self._hands.values() if hand.held}
             steering: Side = "left" if self._settings.pointer_hand == "left" else "right"
-            pointer = self._mouse.step(tracks, seen.get(steering), held.get(steering))
+            track, held = seen.get(steering), self._hands[steering].held
+            pointer = self._mouse.step(tracks, track, held.label if held and track and shows_shape(track) else None)
         return Postures(tuple(changes), tuple(hand.held for hand in self._hands.values() if hand.held), pointer)
 
     def lost(self) -> Postures:
@@ -95,6 +96,6 @@ class PostureStage:
         return Postures(changes, (), Pointer(moment) if self._settings.pointer else None)
 
     def _shown(self, hand: HandTrack | None, held: Posture | None, moment: Moment) -> Posture | None:
-        if hand and (label := self._classifier.classify(hand, held.label if held else None)):
+        if hand and shows_shape(hand) and (label := self._classifier.classify(hand, held.label if held else None)):
             return Posture(moment, hand.side, label, True, hand.box)
         return None
