@@ -15,8 +15,10 @@ from sklearn.linear_model import LogisticRegression
 from tqdm import tqdm
 
 from bimanual_ros.geometry import Array
-from bimanual_ros.scenes.occlusions import Movement, detect, is_on, occlusion_scene
-from bimanual_ros.scenes.scene import Scene
+from bimanual_ros.scenes.occlusions import FRAME, RATES, detect, is_on, occlusion_scene
+from bimanual_ros.scenes.performance import perform
+from bimanual_ros.scenes.scene import Camera, Scene
+from bimanual_ros.scenes.vocabulary import vocabulary
 from bimanual_ros.segmentation.detections import HandDetection, HandDetections
 from bimanual_ros.tracking.occlusion import Occlusion
 from bimanual_ros.tracking.parting import MODELS_FILE, PartingModels, same_order, save_models
@@ -26,7 +28,8 @@ from bimanual_ros.tracking.tracks import Side
 from bimanual_ros.tracking.velocity_models import HyperClass, VelocityModels, velocity_course
 
 FIRST_SCENE = 1_000_000  # far from those of the tests and the benchmark
-SCENES = 2400
+SCENES = 3000
+GESTURE_SHARE = 0.2
 GAUSSIANS = 8  # in each chain, as in the thesis
 LEAST_VARIANCE = 1e-3
 THRESHOLDS = np.geomspace(0.25, 16, 13).round(2).tolist()  # hand sizes/s to choose from
@@ -64,10 +67,21 @@ def partings(scene: Scene, detections: Sequence[HandDetections]) -> Iterator[Par
             last_apart = found.moment.time
 
 
-def fit(by_movement: Sequence[tuple[Movement, Parting]]) -> PartingModels:
-    examples = [parting for _, parting in by_movement]
-    # The thesis's rules know a pause and a pass, not one after the other.
-    plain = [parting for movement, parting in by_movement if not movement.pauses_then_passes]
+def training_scenes(count: int) -> Iterator[tuple[Scene, bool]]:
+    """Each scene, and whether it is a plain pause or pass, as the thesis's rules know them.
+
+    Gestures are mixed in, since their hands meet on curved paths.
+    """
+    gestures = vocabulary(round(count * GESTURE_SHARE), FIRST_SCENE, ("two-handed", "periodic"))
+    for number in range(FIRST_SCENE, FIRST_SCENE + count - len(gestures)):
+        movement, scene = occlusion_scene(number)
+        yield scene, not movement.pauses_then_passes
+    for number, gesture in enumerate(gestures):
+        camera = Camera(*FRAME, rate=RATES[number % len(RATES)])
+        yield Scene(perform([gesture], FIRST_SCENE + number, rest=0, repetitions=2), camera), False
+
+
+def fit(examples: Sequence[Parting], plain: Sequence[Parting]) -> PartingModels:
     models = PartingModels(_fit_rule(plain), _fit_velocity_models(plain), {})
     cues = [models.cues(each.occlusion, each.first, each.second) for each in examples]
     true_order = np.array([list(each.values()) for each in cues])
@@ -114,10 +128,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
     parser.add_argument("--scenes", type=int, default=SCENES)
     parser.add_argument("--output", type=Path, default=MODELS_FILE)
     options = parser.parse_args(arguments)
-    numbers = tqdm(range(FIRST_SCENE, FIRST_SCENE + options.scenes), unit="scene", disable=None)
-    scenes = map(occlusion_scene, numbers)
-    examples = [(movement, parting) for movement, scene in scenes for parting in partings(scene, detect(scene))]
-    save_models(fit(examples), options.output)
+    scenes = tqdm(training_scenes(options.scenes), total=options.scenes, unit="scene", disable=None)
+    examples = [(parting, is_plain) for scene, is_plain in scenes for parting in partings(scene, detect(scene))]
+    models = fit([parting for parting, _ in examples], [parting for parting, is_plain in examples if is_plain])
+    save_models(models, options.output)
     print(f"{options.output}: fitted to {len(examples)} occlusions")
 
 

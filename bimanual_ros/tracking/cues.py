@@ -14,7 +14,8 @@ from bimanual_ros.tracking.rectangle import offset
 from bimanual_ros.tracking.silhouettes import area, centre_of_gravity, unlikeness
 
 SURE_CONTINUITY = 4.0  # log odds at which that cue levels off
-CLEAR_ALONG, CLEAR_ACROSS = 0.1, 0.05  # hand sizes²: gap before times gap after, from which their order is clear
+CLEAR_ORDER = 0.1  # hand sizes²: gap before times gap after, from which their order is clear
+LANE_SPREAD = 0.12  # hand sizes by which the gap across the line of approach changes, if the paths are straight
 STAYING_SPREAD = 0.2  # hand sizes by which even a still hand shifts
 SAME_SHAPE, SIMILAR_SHAPE = 0.2, 0.35  # of unlikeness; beyond them the hands have changed shape, which says nothing
 SHAPE_NOISE = 0.01
@@ -40,10 +41,10 @@ def motion_cues(occlusion: Occlusion, first: HandDetection, second: HandDetectio
         turn * complex(*(centre_of_gravity(other) - centre_of_gravity(one)))
         for one, other in (occlusion.before, (first, second))
     )
-    went_back = math.tanh(before.real * after.real / CLEAR_ALONG)
+    went_back = math.tanh(before.real * after.real / CLEAR_ORDER)
     # To pass, hands must overlap fully, unless that fell between two frames. Shapes may have changed meanwhile.
     missed = abs(approach) * occlusion.longest_step / 2
-    least_bare, most_bare = sorted(_bare_share(occlusion, *pair) for pair in (occlusion.before, (first, second)))
+    bare = min(_bare_share(occlusion, *pair) for pair in (occlusion.before, (first, second)))
     time_to_pass = (abs(before) + abs(after)) / max(abs(approach), 1e-3)
     lingering = math.log(max(occlusion.duration / max(time_to_pass, 1e-3), 1))
     gaps = zip(occlusion.gaps, np.divide(offset(first.box, second.box), size), strict=True)
@@ -51,12 +52,16 @@ def motion_cues(occlusion: Occlusion, first: HandDetection, second: HandDetectio
     return {
         "smooth gap": math.tanh(continuity / SURE_CONTINUITY),
         "slow hand stayed": math.tanh(_staying(occlusion, first, second) - _staying(occlusion, second, first)),
-        "same order across the approach": math.tanh(before.imag * after.imag / CLEAR_ACROSS),
+        "kept their lanes": _alike(before.imag, after.imag) - _alike(before.imag, -after.imag),
+        "same direction apart": math.cos(np.angle(before) - np.angle(after)),
         "went back": went_back,
-        "went back, surely no full overlap": went_back * min(max(least_bare - missed, 0), 1),
-        "went back, perhaps no full overlap": went_back * min(max(most_bare - missed, 0), 1),
+        "went back without a full overlap": went_back * min(max(bare - missed, 0), 1),
         "went back after lingering": went_back * min(lingering, 1),
     }
+
+
+def _alike(one: float, other: float) -> float:
+    return math.exp(-(((one - other) / LANE_SPREAD) ** 2) / 2)
 
 
 def _bare_share(occlusion: Occlusion, one: HandDetection, other: HandDetection) -> float:

@@ -4,9 +4,12 @@ import math
 
 from bimanual_ros.geometry import Box, centre
 from bimanual_ros.segmentation.detections import HandDetection
+from bimanual_ros.tracking.kalman import MEASUREMENT_VARIANCE
 from bimanual_ros.tracking.rectangle import Affine, Rectangle, offset
+from bimanual_ros.tracking.silhouettes import is_blob
 from bimanual_ros.tracking.tracks import HandState
 
+LANDMARK_VARIANCE = 0.08**2  # hand sizes²; a box around landmarks jitters more than one around a blob
 SIZE_TIME = 0.3  # s over which the size is smoothed
 COASTING_TIME = 0.15  # s in which an unseen hand's velocity falls to 1/e
 LONGEST_GAP = 0.25  # s unseen, after which the old velocity says nothing
@@ -48,7 +51,7 @@ class FollowedHand:
         if unseen > LONGEST_GAP:
             self.rectangle = Rectangle(detection.box, self.rectangle.centre_velocity * 2)
         else:
-            self.rectangle.correct(detection.box)
+            self.rectangle.correct(detection.box, MEASUREMENT_VARIANCE if is_blob(detection) else LANDMARK_VARIANCE)
         self.size += (detection.size - self.size) * -math.expm1(-unseen / SIZE_TIME)
         self.detection, self.state, self.seen = detection, "visible", time
 

@@ -8,7 +8,7 @@ from bimanual_ros.segmentation.detections import View
 from bimanual_ros.tracking.hand import FollowedHand
 from bimanual_ros.tracking.rectangle import offset
 
-NETWORK_TIME = 0.25  # s between two opinions of the network that count as independent
+NETWORK_TIME = 0.15  # s between two opinions of the network that count as independent
 NETWORK_GUESS = 1.0  # log odds up to which its opinion is no better than chance
 NETWORK_LIMIT = 3.0  # log odds beyond that; it is sometimes sure and wrong
 PLACE_TIME = 1.0  # s between two looks at the hands' places that count as independent

@@ -18,7 +18,7 @@ from bimanual_ros.tracking.tracks import HandTrack, HandTracks, Side
 
 ALARM_MARGIN = 0.2  # hand sizes by which predicted rectangles may miss each other and the hands still meet
 COVERING_MARGIN = 0.5  # hand sizes; a hand found further from a missing one is not what hides it
-SLIP_RATE = 0.4  # 1/s at which a detector slips from one hand to the other while they overlap
+SLIP_RATE = 1.0  # 1/s at which a detector slips from one hand to the other while they overlap
 LONGEST_STEP = 0.25  # s; no movement is extrapolated further
 
 Judge = Callable[[Occlusion, HandDetection, HandDetection], float]
@@ -148,4 +148,5 @@ def _track(hand: FollowedHand, number: int, side: Side, view: View, merged: bool
     velocity = (xx * x + xy * y) / hand.size, (yx * x + yy * y) / hand.size
     last = hand.detection
     score = last.score if merged or hand.state == "visible" else 0.0
-    return HandTrack(number, side, hand.state, hand.box, velocity, hand.size, score, last.shape, last.silhouette)
+    box = last.box if hand.state == "visible" else hand.box
+    return HandTrack(number, side, hand.state, box, velocity, hand.size, score, last.shape, last.silhouette)
