@@ -72,6 +72,8 @@
     ######## teaching
     ## Accept each gesture in its mirror image too, with the hands' roles exchanged.
     # either_hand: false
+    ## How movements are scored (chains).
+    # scorer: "chains"
 
     ######## graph
     ## A camera's index, /dev/v4l/by-id path or GStreamer pipeline; or a video or bag.

@@ -12,11 +12,12 @@ bool closed  # true when the last segment closed and this one starts with this f
 float32[] left  # log likelihood ratio against "none of these", for the left hand
 float32[] right  # the same for the right hand
 float32[] pair  # the same for the pair
-float32[] duration  # s that the account spans, up to now
-float32[] unfinished  # the three log ratios summed, for the gesture's best account that is still under way
+float32[] duration  # s that the account spans
+float32[] ago  # s from its end to this frame
+float32[] cycles  # that it spans, of a movement that repeats; 0 for any other
+float32[] unfinished  # the sum of the three log ratios that the gesture's best unfinished account is heading for
 float32[] unfinished_duration  # s that this account spans
 float32[] completion  # 0 to 1; how far this account has come
-float64 link_noise  # 0 to 1; of the belief network, as fitted to the examples
 Box[<=1] hands  # px; around the hands that take part now
 float64 hand_size  # px; of the smaller of them, 0 when there is none
 bool hand_lost  # true when one of them dropped out of sight

@@ -35,7 +35,7 @@ def likelihoods(log_ratios: Array) -> Array:
 
 def across_link(message: Array, noise: float) -> Array:
     """A message times the link's matrix (8.3, 8.6), which is symmetric and so serves both ways."""
-    leak = noise / (message.shape[-1] - 1)
+    leak = noise / max(message.shape[-1] - 1, 1)
     return (1 - noise - leak) * normalised(message) + leak
 
 

@@ -1,77 +1,147 @@
-"""Fuse the segmenter's likelihoods into belief, and announce each gesture once."""
+"""The fusion stage: turns the segmenter's evidence into belief, and announces each gesture once."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from bimanual_ros.fusion.networks import Marginals, likelihoods, loopy, normalised, tree
-from bimanual_ros.fusion.outcomes import Belief, Gesture, Outcome, Reason, Rejection
+from bimanual_ros.fusion.candidates import Candidates
+from bimanual_ros.fusion.movements import Movements
+from bimanual_ros.fusion.networks import likelihoods, loopy, normalised, remembered, tree
+from bimanual_ros.fusion.outcomes import Belief, Gesture, Outcome, Rejection
 from bimanual_ros.fusion.settings import FusionSettings
-from bimanual_ros.geometry import Array, Box
 from bimanual_ros.segments.events import SegmentEvent
+from bimanual_ros.sources.frame import Moment
 
-SETTLE = 0.15
-REPEAT_GAP = 0.4
+LINK_NOISE = 1e-5  # the thesis's 0.2 would cap belief at 0.82 for a single gesture
+ODDS = 2.0  # that a gesture needs against all else, at a strictness of 1
+SETTLE = 0.1  # s without a better account, after which a gesture has ended
+REPEAT_GAP = 0.25  # s; the same gesture again within this is a repetition, and no new event
+CYCLE_GAP = 1.0  # s; the same for a periodic one, which may falter
+JOINING = 0.3  # s; a movement that starts this soon after joining a stream may have been under way
+LONGEST_SILENCE = 0.5  # s between events, beyond which fusion has missed too much
 
 
-@dataclass(frozen=True)
-class _Candidate:
+@dataclass
+class _Announced:
     gesture: int
-    odds: float
-    confidence: float
-    start: float
-    end: float
-    hands: Box
+    end: float  # s; moves on while the gesture is repeated
+    counted: float  # s; the end of the last repetition
+    repetitions: int
+    periodic: bool
+
+    @property
+    def gap(self) -> float:
+        return CYCLE_GAP if self.periodic else REPEAT_GAP
 
 
 class Fusion:
-    def __init__(self, settings: FusionSettings | None = None, prior: Array | None = None) -> None:
+    def __init__(self, settings: FusionSettings | None = None, prior: Mapping[str, float] | None = None) -> None:
+        """`prior` weighs labels against "none of these"; a label that it lacks weighs 1, as "none" does."""
         self._settings = settings or FusionSettings()
-        self._prior = prior
-        self._key: tuple[int, str] | None = None
+        self._weights = prior or {}
+        self._network = loopy if self._settings.network == "loopy" else tree
+        self._last: Moment | None = None
+        self._model_id = ""
 
     def step(self, event: SegmentEvent) -> Outcome:
-        moment, now = event.moment, event.moment.time
-        count = len(event.labels)
-        if self._key != (moment.stream, event.model_id):
-            self._key = (moment.stream, event.model_id)
-            rest = np.eye(count + 1)[-1]
-            self._belief = Marginals(rest, rest, rest)
-            self._candidate: _Candidate | None = None
-            self._said: _Candidate | None = None
-            self._since = now if moment.sequence else -1.0
-            self._said_until, self._repetitions, self._armed_until, self._hands = -1.0, 0, -1.0, (0.0, 0.0, 0.0, 0.0)
-        self._hands = event.hands or self._hands
-        if len(event.left):
-            prior = normalised(np.ones(count + 1)) if self._prior is None else self._prior
-            evidence = np.stack([event.left, event.right, event.pair])
-            network = loopy if self._settings.network == "loopy" else tree
-            self._belief = network(prior, likelihoods(evidence), event.link_noise)
-            best = int(self._belief.root[:-1].argmax())
-            start, odds = now - float(event.duration[best]), float(evidence[:, best].sum())
-            confidence = float(self._belief.root[best])
-            strictness = self._settings.strictness_by_label().get(event.labels[best], self._settings.strictness)
-            if confidence > strictness / (1 + strictness) and start > self._since + 0.1:
-                if self._said and self._said.gesture == best and start < self._said_until + REPEAT_GAP:
-                    self._repetitions += start > self._said.end
-                    self._said_until = now
-                elif (start + now) / 2 > self._said_until and (not self._candidate or odds > self._candidate.odds):
-                    self._candidate = _Candidate(best, odds, confidence, start, now, self._hands)
+        moment, last = event.moment, self._last
+        unbroken = last and last.stream == moment.stream and 0 < moment.time - last.time <= LONGEST_SILENCE
+        if not unbroken or event.model_id != self._model_id:
+            self._restart(event)
+        self._last = moment
         gesture = rejection = None
-        found = self._candidate
-        if found and (moment.last or (len(event.left) and now - found.end >= SETTLE)):
-            alive = (event.unfinished > found.odds) & (now - event.unfinished_duration < (found.start + found.end) / 2)
-            if moment.last or not np.delete(alive, found.gesture).any():
-                label, settings = event.labels[found.gesture], self._settings
-                self._candidate, self._said, self._said_until, self._repetitions = None, found, now, 1
-                if label == settings.wake_gesture:
-                    self._armed_until = now + settings.armed_time
-                if settings.wake_gesture and found.start > self._armed_until and label not in settings.always_armed:
-                    reason: Reason = "not armed"
-                    rejection = Rejection(moment, label, found.confidence, reason, found.start, found.end)
-                else:
-                    event_id = f"{moment.stream:x}-{moment.sequence}"
-                    gesture = Gesture(moment, event_id, label, found.confidence, found.start, found.end, found.hands)
-        vectors = (each.astype(np.float32) for each in (self._belief.root, self._belief.left, self._belief.right))
-        root, left, right = vectors
-        return Outcome(Belief(moment, event.labels, root, left, right, self._repetitions), gesture, rejection)
+        if event.labels:
+            if len(event.left) or self._leader is not None or self._marginals.root[-1] < 0.99:
+                self._weigh(event)
+            decided = self._decide(event)
+            gesture = decided if isinstance(decided, Gesture) else None
+            ignored = self._movements.step(event, self._marginals.root, waiting=self._leader is not None)
+            rejection = decided if isinstance(decided, Rejection) else ignored
+        marginals, announced = self._marginals, self._announced
+        repetitions = announced.repetitions if announced and marginals.root.argmax() == announced.gesture else 0
+        root, left, right = (vector.astype(np.float32) for vector in (marginals.root, marginals.left, marginals.right))
+        return Outcome(Belief(moment, event.labels, root, left, right, repetitions), gesture, rejection)
+
+    def _restart(self, event: SegmentEvent) -> None:
+        labels, settings = event.labels, self._settings
+        self._model_id = event.model_id
+        self._prior = normalised(np.array([*(self._weights.get(label, 1.0) for label in labels), 1.0]))
+        by_label = settings.strictness_by_label()
+        # The textbook's loss matrix: announce when a false command is expected to cost less than a miss.
+        odds = ODDS * np.array([by_label.get(label, settings.strictness) for label in labels])
+        self._needed = odds / (1 + odds)
+        self._candidates, self._movements = Candidates(len(labels)), Movements()
+        self._marginals = self._network(self._prior, likelihoods(self._candidates.evidence), LINK_NOISE)
+        self._memory = self._prior
+        self._leader: int | None = None
+        self._announced: _Announced | None = None
+        self._joined = event.moment.time + JOINING if event.moment.sequence else -np.inf
+        self._earliest = np.full(len(labels), -np.inf)
+        self._armed_until = -np.inf
+
+    def _weigh(self, event: SegmentEvent) -> None:
+        now, candidates, announced = event.moment.time, self._candidates, self._announced
+        candidates.expire(now, but=self._leader)
+        if len(event.left):
+            candidates.offer(event, self._earliest)
+        going_on = announced and announced.periodic and now - announced.end < CYCLE_GAP
+        prior = self._memory if going_on and self._settings.network == "memory" else self._prior
+        self._marginals = self._network(prior, likelihoods(candidates.evidence), LINK_NOISE)
+        best = int((self._marginals.root[:-1] - self._needed).argmax())
+        self._leader = best if self._marginals.root[best] > self._needed[best] else None
+
+    def _decide(self, event: SegmentEvent) -> Gesture | Rejection | None:
+        if (leader := self._leader) is None:
+            return None
+        candidates, announced, moment = self._candidates, self._announced, event.moment
+        start, end, cycles = (float(each[leader]) for each in (candidates.starts, candidates.ends, candidates.cycles))
+        if announced and announced.gesture == leader and start < announced.end + announced.gap:
+            self._repeat(announced, end, (end - start) / max(cycles, 1))
+            return None
+        if not moment.last and ((not cycles and moment.time - end < SETTLE) or self._rival_is_alive(event, leader)):
+            return None
+        if announced and announced.end > start:
+            cycles *= (end - announced.end) / (end - start)
+            start = announced.end
+        self._announced = _Announced(leader, end, end, max(round(cycles), 1), bool(candidates.cycles[leader]))
+        self._consume(self._announced)
+        return None if start < self._joined else self._announce(event, leader, start, end)
+
+    def _rival_is_alive(self, event: SegmentEvent, leader: int) -> bool:
+        """Whether a longer gesture, of which this one may be the first part, is heading for more evidence."""
+        if not len(event.unfinished):
+            return event.part != "rest"
+        middle = (self._candidates.starts[leader] + self._candidates.ends[leader]) / 2
+        covers = event.moment.time - event.unfinished_duration < middle
+        alive = covers & (event.unfinished > self._candidates.totals[leader])
+        alive[leader] = False
+        return bool(alive.any())
+
+    def _repeat(self, announced: _Announced, end: float, cycle: float) -> None:
+        if (since := (end - announced.counted) / cycle) > 0.75:
+            announced.repetitions += round(since)
+            announced.counted = end
+        announced.end = max(announced.end, end)
+        self._consume(announced)
+
+    def _consume(self, announced: _Announced) -> None:
+        """What a gesture has explained is no evidence for another."""
+        self._leader = None
+        self._earliest[:] = announced.end
+        self._earliest[announced.gesture] = -np.inf
+        others = np.arange(len(self._earliest)) != announced.gesture
+        if not announced.periodic:
+            self._candidates.drop(others)
+        self._memory = remembered(self._marginals.root)
+        self._movements.explain(announced.end)
+
+    def _announce(self, event: SegmentEvent, gesture: int, start: float, end: float) -> Gesture | Rejection:
+        moment, label, settings = event.moment, event.labels[gesture], self._settings
+        confidence = float(self._marginals.root[gesture])
+        if label == settings.wake_gesture:
+            self._armed_until = moment.time + settings.armed_time
+        elif settings.wake_gesture and start > self._armed_until and label not in settings.always_armed:
+            return Rejection(moment, label, confidence, "not armed", start, end)
+        hands = self._movements.hands_between(start, end)
+        return Gesture(moment, f"{moment.stream:x}-{moment.sequence}", label, confidence, start, end, hands)

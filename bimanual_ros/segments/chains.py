@@ -1,6 +1,7 @@
-"""A gesture's partial HMMs joined into a left-right chain, and all chains laid end to end."""
+"""A way of making a gesture is a left-right chain of its partial HMMs. All chains lie end to end."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
 from functools import cached_property
 
 import numpy as np
@@ -8,17 +9,38 @@ import numpy as np
 from bimanual_ros.geometry import Array
 from bimanual_ros.segments.emissions import States
 
-TICKS_A_STATE = 2  # at the examples' pace
-STEP_CHANCES = (0.49, 0.49, 0.02)  # stay, go on, skip a state
-PARTS = ("begin", "occlusion", "middle", "end")
+
+@dataclass(frozen=True)
+class Chain:
+    states: States
+    ticks: float  # that the examples took
+    periodic: bool  # it is one cycle of a movement that repeats
 
 
 @dataclass(frozen=True)
 class Chains:
     states: States
-    parts: Array  # a state: its index in PARTS
-    lengths: Array  # a chain: its number of states
-    gestures: Array  # a chain: its label's index; ascending
+    lengths: Array  # this and the next have an entry a chain
+    ticks: Array
+    periodic: Array
+
+    @classmethod
+    def of(cls, chains: Sequence[Chain]) -> "Chains":
+        columns = ([getattr(chain.states, field.name) for chain in chains] for field in fields(States))
+        return cls(
+            States(*(np.concatenate(column, dtype=np.float32) for column in columns)),
+            np.array([len(chain.states.means) for chain in chains]),
+            np.array([chain.ticks for chain in chains], np.float32),
+            np.array([chain.periodic for chain in chains]),
+        )
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Array]) -> "Chains":
+        states = States(*(arrays[field.name] for field in fields(States)))
+        return cls(states, arrays["lengths"], arrays["ticks"], arrays["periodic"])
+
+    def arrays(self) -> dict[str, Array]:
+        return {**vars(self.states), "lengths": self.lengths, "ticks": self.ticks, "periodic": self.periodic}
 
     @cached_property
     def lasts(self) -> Array:
@@ -33,7 +55,25 @@ class Chains:
         return np.repeat(np.arange(len(self.lengths)), self.lengths)
 
     @cached_property
+    def places(self) -> Array:
+        """Each state's index within its chain."""
+        return np.arange(self.lengths.sum()) - self.firsts[self.chain_of_state]
+
+    @cached_property
     def completion(self) -> Array:
-        """A state: how much of its chain lies behind, itself included."""
-        chain = self.chain_of_state
-        return (np.arange(len(chain)) - self.firsts[chain] + 1) / self.lengths[chain]
+        """How much of its chain lies behind each state, itself included."""
+        return ((self.places + 1) / self.lengths[self.chain_of_state]).astype(np.float32)
+
+    def chain_means(self, by_state: Array) -> Array:
+        return np.add.reduceat(by_state, self.firsts, axis=-1) / self.lengths
+
+    def parts(self) -> list[str]:
+        """The partial model that each state belongs to (thesis 8.2.2). Hands that never touch have only two."""
+        names = []
+        for touching in np.split(self.states.touching > 0.5, self.firsts[1:]):
+            contacts = np.flatnonzero(touching)
+            first, last = (contacts[0], contacts[-1]) if len(contacts) else (len(touching) // 2, 0)
+            for place, touches in enumerate(touching):
+                apart = "begin" if place < first else "middle" if place < last else "end"
+                names.append("occlusion" if touches else apart)
+        return names

@@ -27,11 +27,12 @@ class SegmentEvent:
     left: Array  # calibrated log likelihood ratios against "none of these", over the account's segments
     right: Array
     pair: Array
-    duration: Array  # s that the account spans, up to now
-    unfinished: Array  # the channels' sum for the gesture's best account that is still under way
+    duration: Array  # s that the account spans
+    ago: Array  # s from its end to this frame
+    cycles: Array  # that it spans, of a movement that repeats; 0 for any other
+    unfinished: Array  # the channels' sum that the gesture's best unfinished account is heading for
     unfinished_duration: Array  # s
     completion: Array  # 0 to 1; how far that account has come
-    link_noise: float  # of the belief network, as fitted to the examples
     hands: Box | None  # px; around the hands that take part now
     hand_size: float  # px; of the smaller of them, 0 when there is none
     hand_lost: bool  # one of them dropped out of sight

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from bimanual_ros.segments.packed import PackedTracks, pack
+from bimanual_ros.segments.packed import OCCLUDED, PackedTracks, pack
 from bimanual_ros.tracking.tracks import HandTracks
 
 IGNORED_LABEL = "_none"
@@ -26,3 +26,7 @@ class Example:
     @property
     def is_gesture(self) -> bool:
         return self.label != IGNORED_LABEL and not self.label.startswith(POSTURE_PREFIX)
+
+    @property
+    def shows_a_hand(self) -> bool:
+        return bool((self.packed.rows["hands"]["state"] >= OCCLUDED).any())

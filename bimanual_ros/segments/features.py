@@ -12,7 +12,20 @@ LEFT, RIGHT, PAIR = range(3)  # the channels
 PACE = 1.5  # hand sizes/s; well above this, only a movement's direction counts
 STIRRING = (0.6, 2.0)  # hand sizes/s; from a resting hand to one that surely takes part
 HANGING = (3.0, 4.0)  # face sizes below the face; from a raised hand to one at the person's side
-ESTIMATED = 0.4  # the weight of a hand that the other covers
+SURE_SCORE = 0.4  # below this the detector only repeats a hand's last shape
+UNSURE = 0.2  # the weight of such a shape
+ESTIMATED = 0.4  # the weight of the movement of a hand that the other covers
+
+# Landmarks whose distances say how the fingers are held, whichever way the hand is turned:
+# the thumb's tip to the fingers, the tips to the wrist, to each other, and to their knuckles.
+_SPANS = np.array(
+    [(4, other) for other in (8, 12, 16, 20, 5, 17)]
+    + [(0, tip) for tip in (4, 8, 12, 16, 20)]
+    + [(tip, tip + 4) for tip in (8, 12, 16)]
+    + [(tip - 3, tip) for tip in (8, 12, 16, 20)]
+)
+_PALM_SPANS = np.array([(0, 5), (0, 9), (0, 13), (0, 17), (5, 17)])
+_SPAN_ENDS = np.subtract(*np.eye(21, dtype=np.float32)[np.concatenate([_SPANS, _PALM_SPANS]).T])
 
 
 @dataclass(frozen=True)
@@ -21,35 +34,34 @@ class Group:
 
     name: str
     length: int
-    neutral: float  # the distance at which a match speaks neither for a state nor against it
+    width: float  # the distance at which the density has fallen by about half
     gain: float
 
 
-_SHAPE_GROUPS = {
-    "learned": (Group("shape", 63, 0.6, 1.0),),
-    "classical": (Group("shape", 14, 0.45, 1.0),),
-}
-_HAND_GROUPS = (Group("velocity", 2, 0.6, 0.5), Group("place", 2, 0.8, 0.5))
-_PAIR_GROUPS = (Group("offset", 2, 0.7, 0.7), Group("contact", 1, 0.7, 0.15))
+LANDMARK_GROUPS = (Group("pose", 63, 0.35, 1.0), Group("fingers", len(_SPANS), 0.29, 0.8))
+BLOB_GROUPS = (Group("outline", 14, 0.22, 1.4),)
+MOVEMENT_GROUPS = (Group("heading", 2, 0.3, 0.6), Group("place", 2, 0.35, 0.7))
+PAIR_GROUPS = (Group("offset", 2, 0.4, 0.7),)
 
 
 class Layout:
     """Where each group stands in a row of values, and whose it is."""
 
     def __init__(self, hand_groups: tuple[Group, ...]) -> None:
-        self.groups = (*hand_groups, *hand_groups, *_PAIR_GROUPS)
-        self.channels = np.repeat([LEFT, RIGHT, PAIR], [len(hand_groups), len(hand_groups), len(_PAIR_GROUPS)])
-        lengths = [group.length for group in self.groups]
-        self.group_of_value = np.repeat(np.arange(len(lengths)), lengths)
+        groups = (*hand_groups, *hand_groups, *PAIR_GROUPS)
+        lengths = [group.length for group in groups]
+        self.channels = np.repeat([LEFT, RIGHT, PAIR], [len(hand_groups), len(hand_groups), len(PAIR_GROUPS)])
+        self.group_of_value = np.repeat(np.arange(len(groups)), lengths)
         self.edges = np.concatenate([[0], np.cumsum(lengths)])
-        self.neutrals = np.array([group.neutral for group in self.groups], np.float32)
-        self.gains = np.array([group.gain for group in self.groups], np.float32)
-        self.velocity_groups = [index for index, group in enumerate(self.groups) if group.name == "velocity"]
+        self.widths = np.array([group.width for group in groups], np.float32)
+        self.gains = np.array([group.gain for group in groups], np.float32)
+        self.heading_groups = np.flatnonzero([group.name == "heading" for group in groups])
+        self.headings = np.flatnonzero(np.isin(self.group_of_value, self.heading_groups))
 
 
 @cache
 def layout_for(detector: str) -> Layout:
-    return Layout((*_SHAPE_GROUPS["learned" if detector == "learned" else "classical"], *_HAND_GROUPS))
+    return Layout((*(LANDMARK_GROUPS if detector == "learned" else BLOB_GROUPS), *MOVEMENT_GROUPS))
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,17 +69,64 @@ class Observations:
     """A row an instant."""
 
     values: Array
-    weights: Array  # a column a group: 1 when it was seen, 0 when it is missing
-    engaged: Array  # a column a hand: 0 when it is away or idle, 1 when it is raised or moves
+    weights: Array  # a column a group: 1 when it was measured, 0 when it is unknown
+    present: Array  # a column a channel: 1 when the hand is there; for the pair, both
+    engaged: Array  # a column a channel: 1 when the hand is raised or moves; for the pair, when they touch
 
     def __len__(self) -> int:
         return len(self.values)
 
     def __getitem__(self, rows: slice | Array) -> "Observations":
-        return Observations(self.values[rows], self.weights[rows], self.engaged[rows])
+        return Observations(self.values[rows], self.weights[rows], self.present[rows], self.engaged[rows])
 
 
-def ramp(values: Array, span: tuple[float, float]) -> Array:
+def observe(rows: Array, detector: str) -> Observations:
+    """The features of packed frames."""
+    hands, count = rows["hands"], len(rows)
+    present = hands["state"] >= OCCLUDED
+    moving = present * np.where(hands["score"] > 0, 1, ESTIMATED)
+    shaped = present * np.where(hands["score"] >= SURE_SCORE, 1, UNSURE)
+    upright = rows["upright"].transpose(0, 2, 1)
+    centres = (hands["box"][..., :2] + hands["box"][..., 2:]) / 2 @ upright
+    shapes = [hands["shape"]]
+    if detector == "learned":
+        points = hands["shape"].reshape(count, 2, 21, 3)
+        middle = points.sum(axis=2) / 21
+        centres = centres + middle[..., :2] * hands["size"][..., None]
+        shapes = [_unit((points - middle[:, :, None]).reshape(count, 2, -1)), _fingers(points)]
+
+    has_face = ~np.isnan(rows["face"][:, :1])
+    corners = np.where(has_face, rows["face"], (0, 0, 1, 1)).reshape(count, 2, 2)
+    face_size = (corners[:, 1:] - corners[:, :1]).sum(axis=2, keepdims=True) / 2
+    place = (centres - (corners[:, :1] + corners[:, 1:]) / 2 @ upright) / face_size * has_face[..., None]
+    speed = _length(hands["velocity"])
+    offset = 2 * (centres[:, LEFT] - centres[:, RIGHT]) / hands["size"].sum(axis=1, keepdims=True)
+    offset /= np.sqrt(1 + _length(offset) / 2)  # the further apart, the less exactly people repeat it
+
+    each_hand = np.concatenate([*shapes, hands["velocity"] / (speed + PACE), place], axis=2)
+    hand_weights = np.stack([*[shaped] * len(shapes), moving, moving * has_face], axis=2)
+    touching = ~np.isnan(rows["occlusion"][:, :1])
+    raised = has_face * (1 - _ramp(place[..., 1], HANGING))
+    engaged = present * np.maximum(raised, _ramp(speed[..., 0], STIRRING))
+    engaged = np.maximum(engaged, present * touching * engaged[:, ::-1])
+    columns = (
+        (each_hand, offset),
+        (hand_weights, moving[:, :1] * moving[:, 1:]),
+        (present, present[:, :1] & present[:, 1:]),
+        (engaged, touching),
+    )
+    return Observations(
+        *(np.concatenate([both.reshape(count, -1), pair], axis=1, dtype=np.float32) for both, pair in columns)
+    )
+
+
+def _fingers(points: Array) -> Array:
+    """Against the palm's own spans, which no pose changes."""
+    spans = _length(_SPAN_ENDS @ points)[..., 0]
+    return spans[..., : len(_SPANS)] / (_length(spans[..., len(_SPANS) :]) + 1e-6)
+
+
+def _ramp(values: Array, span: tuple[float, float]) -> Array:
     return np.minimum(np.maximum((values - span[0]) / (span[1] - span[0]), 0), 1)
 
 
@@ -75,40 +134,5 @@ def _length(vectors: Array) -> Array:
     return np.sqrt((vectors * vectors).sum(axis=-1, keepdims=True))
 
 
-def _landmark_shape(shape: Array) -> Array:
-    points = shape.reshape(len(shape), 2, 21, 3)
-    centred = (points - points.mean(axis=2, keepdims=True)).reshape(shape.shape)
-    return centred / (_length(centred) + 1e-6)
-
-
-def observe(rows: Array, detector: str) -> Observations:
-    """The features of packed frames."""
-    hands, count = rows["hands"], len(rows)
-    present = hands["state"] >= OCCLUDED
-    seen = present * np.where(hands["score"] > 0, np.float32(1), np.float32(ESTIMATED))
-    upright = rows["upright"].transpose(0, 2, 1)
-    centres = (hands["box"][..., :2] + hands["box"][..., 2:]) / 2 @ upright
-
-    face = rows["face"]
-    has_face = ~np.isnan(face[:, :1])
-    face_size = (face[:, 2:] - face[:, :2]).mean(axis=1)[:, None, None]
-    place = np.where(
-        has_face[..., None], (centres - (face[:, None, :2] + face[:, None, 2:]) / 2 @ upright) / face_size, 0
-    )
-
-    speed = _length(hands["velocity"])
-    heading = hands["velocity"] / (speed + PACE)
-    shape = _landmark_shape(hands["shape"]) if detector == "learned" else hands["shape"]
-    offset = (centres[:, 0] - centres[:, 1]) / hands["size"].mean(axis=1, keepdims=True)
-    offset = offset / np.sqrt(1 + _length(offset) / 2)  # the further apart, the less exactly people repeat it
-    touching = ~np.isnan(rows["occlusion"][:, :1])
-
-    each_hand = np.concatenate([shape, heading, place], axis=2).reshape(count, -1)
-    hand_weights = np.stack([seen, seen, seen * has_face], axis=2).reshape(count, -1)
-    both = seen.min(axis=1, keepdims=True)
-    raised = has_face * (1 - ramp(place[..., 1], HANGING))
-    return Observations(
-        np.concatenate([each_hand, offset, touching], axis=1, dtype=np.float32),
-        np.concatenate([hand_weights, both, both], axis=1, dtype=np.float32),
-        (present * np.maximum(np.maximum(raised, touching), ramp(speed[..., 0], STIRRING))).astype(np.float32),
-    )
+def _unit(vectors: Array) -> Array:
+    return vectors / (_length(vectors) + 1e-6)

@@ -1,27 +1,28 @@
-"""Follow a continuous stream of tracks with every gesture's chain of partial HMMs."""
+"""The segmenter stage: has the model's scorer follow the tracks, and reports every frame."""
 
-import numpy as np
+from collections.abc import Callable, Mapping
 
 from bimanual_ros.errors import InputError
 from bimanual_ros.geometry import Array, enclosing
-from bimanual_ros.segments.chains import PARTS
-from bimanual_ros.segments.emissions import Emissions
+from bimanual_ros.segments.accounts import NO_ACCOUNTS, Accounts, Scorer
+from bimanual_ros.segments.chain_scorer import ChainScorer
 from bimanual_ros.segments.events import Part, SegmentEvent
-from bimanual_ros.segments.features import Observations, layout_for, observe
+from bimanual_ros.segments.features import observe
 from bimanual_ros.segments.model import Model
 from bimanual_ros.segments.packed import SIDES, pack
 from bimanual_ros.segments.settings import SegmenterSettings
-from bimanual_ros.segments.ticks import TICK, blend, ticks_between
-from bimanual_ros.segments.viterbi import TICKS, Paths
 from bimanual_ros.sources.frame import Moment
-from bimanual_ros.tracking.tracks import HandTracks
+from bimanual_ros.tracking.tracks import HandTrack, HandTracks
 
-NOTHING = np.zeros(0, np.float32)
+SCORERS: dict[str, Callable[[Mapping[str, Array], str], Scorer]] = {"chains": ChainScorer}
+DESERTED = 1.5  # s without a hand, after which there is nothing to follow
 
 
 class Segmenter:
     def __init__(self, model: Model | None, settings: SegmenterSettings | None = None) -> None:
         self._settings = settings or SegmenterSettings()
+        self._part: Part = "rest"
+        self._part_start = 0.0
         self.model = model
 
     @property
@@ -31,69 +32,57 @@ class Segmenter:
     @model.setter
     def model(self, model: Model | None) -> None:
         self._model = model
-        self._last: tuple[Moment, Observations] | None = None
-        self._part: Part = "rest"
-        self._part_start = 0.0
-        if model and model.chains:
-            self._layout = layout_for(model.detector)
-            self._emissions = Emissions(model.chains.states, self._layout)
+        self._last: Moment | None = None
+        if model and model.labels:
+            self._scorer = SCORERS[model.options.scorer](model.fitted, model.detector)
             self._like = next(example for example in model.examples if example.is_gesture).packed.rows
 
     def step(self, tracks: HandTracks) -> SegmentEvent:
         model, moment = self._model, tracks.moment
-        arrays: tuple[Array, ...] = (NOTHING,) * 7
-        part, hands = self._part, []
-        if model and model.chains and model.calibration:
-            if tracks.view.detector != model.detector:
-                raise InputError(f"the model was taught with the {model.detector} detector, not {tracks.view.detector}")
-            seen = observe(pack([tracks], self._like), model.detector)
-            hands = [hand for hand in tracks.hands if seen.engaged[0, SIDES.index(hand.side)] > 0.5]
-            last, self._last = self._last, (moment, seen)
-            if (
-                not last
-                or last[0].stream != moment.stream
-                or not 0 < moment.time - last[0].time <= self._settings.longest_gap
-            ):
-                self._paths, part = Paths(model.chains), "rest"
-            elif len(ticks := ticks_between(last[0].time, moment.time)):
-                shares = (ticks - last[0].time) / (moment.time - last[0].time)
-                for log_ratios in self._emissions.log_ratios(blend(last[1], seen, shares, self._layout)):
-                    self._paths.step(log_ratios)
-                chains, calibration, paths = model.chains, model.calibration, self._paths
-                means = paths.sums[:TICKS] / np.maximum(paths.sums[TICKS], 1)
-                evidence = (means - calibration.thresholds[:, chains.chain_of_state]) / calibration.temperature
-                evidence[:, np.isinf(paths.scores)] = -30
-                total = evidence.sum(axis=0)
-                rival = np.where((chains.completion < 1) & (chains.completion > 0.3), total, -90)
-                of_state = chains.gestures[chains.chain_of_state]
-                edges = np.searchsorted(chains.gestures, np.arange(len(model.labels)), "right") - 1
-                done = chains.lasts[np.lexsort((total[chains.lasts], chains.gestures))[edges]]
-                under_way = np.lexsort((rival, of_state))[chains.lasts[edges]]
-                spans = paths.sums[TICKS] * TICK
-                found = (
-                    *evidence[:, done],
-                    spans[done],
-                    rival[under_way],
-                    spans[under_way],
-                    chains.completion[under_way],
-                )
-                arrays = tuple(each.astype(np.float32) for each in found)
-                leader = rival.argmax()
-                part = PARTS[chains.parts[leader]] if rival[leader] > 0 else "rest"  # type: ignore[assignment]
-        closed = part != self._part
-        if closed:
-            self._part, self._part_start = part, moment.time
+        accounts, engaged = self._follow(tracks, model) if model and model.labels else (NO_ACCOUNTS, [])
+        closed = accounts is not None and accounts.part != self._part
+        if accounts and (closed or self._part_start > moment.time):
+            self._part, self._part_start = accounts.part, moment.time
+        accounts = accounts or NO_ACCOUNTS
+        left, right, pair = accounts.evidence
         return SegmentEvent(
-            moment,
-            tracks.view,
-            model.id if model else "",
-            model.labels if model else (),
-            part,
-            self._part_start,
-            closed,
-            *arrays,  # type: ignore[arg-type]
-            link_noise=model.calibration.link_noise if model and model.calibration else 0.0,
-            hands=enclosing(*(hand.box for hand in hands)) if hands else None,
-            hand_size=min((hand.size for hand in hands), default=0.0),
+            moment=moment,
+            view=tracks.view,
+            model_id=model.id if model else "",
+            labels=model.labels if model else (),
+            part=self._part,
+            part_start=self._part_start,
+            closed=closed,
+            left=left,
+            right=right,
+            pair=pair,
+            duration=accounts.duration,
+            ago=accounts.ago,
+            cycles=accounts.cycles,
+            unfinished=accounts.unfinished,
+            unfinished_duration=accounts.unfinished_duration,
+            completion=accounts.completion,
+            hands=enclosing(*(hand.box for hand in engaged)) if engaged else None,
+            hand_size=min((hand.size for hand in engaged), default=0.0),
             hand_lost=any(hand.state == "hidden" for hand in tracks.hands),
         )
+
+    def _follow(self, tracks: HandTracks, model: Model) -> tuple[Accounts | None, list[HandTrack]]:
+        """The accounts, and the hands that take part."""
+        if tracks.view.detector != model.detector:
+            raise InputError(f"the model was taught with the {model.detector} detector, not {tracks.view.detector}")
+        last, moment = self._last, tracks.moment
+        self._last = moment
+        if not last or last.stream != moment.stream or not 0 < moment.time - last.time <= self._settings.longest_gap:
+            self._scorer.clear()
+            self._hand_seen = moment.time
+        elif moment.time - self._hand_seen > DESERTED:
+            if not tracks.hands:
+                return NO_ACCOUNTS, []
+            self._scorer.clear()
+        if tracks.hands:
+            self._hand_seen = moment.time
+        row = pack([tracks], self._like)
+        seen = observe(row, model.detector)
+        engaged = [hand for hand in tracks.hands if seen.engaged[0, SIDES.index(hand.side)] > 0.5]
+        return self._scorer.step(row, seen, moment.last), engaged

@@ -8,6 +8,7 @@ from bimanual_ros.settings import Settings, setting
 @dataclass(frozen=True)
 class TeachingSettings(Settings):
     either_hand: bool = setting(False, "Accept each gesture in its mirror image too, with the hands' roles exchanged")
+    scorer: str = setting("chains", "How movements are scored", choices=("chains",))
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,7 @@ def blend(before: Observations, after: Observations, share: Array, layout: Layou
     return Observations(
         before.values + pull * (after.values - before.values),
         weights,
+        before.present + share * (after.present - before.present),
         before.engaged + share * (after.engaged - before.engaged),
     )
 

@@ -3,34 +3,54 @@
 import numpy as np
 
 from bimanual_ros.geometry import Array
-from bimanual_ros.segments.chains import STEP_CHANCES, Chains
+from bimanual_ros.segments.chains import Chains
+from bimanual_ros.segments.emissions import ALONG, TO_GO
 
-TOLL = 1.5  # a tick; without it a path would gain by lingering in a state that happens to fit
-TICKS = 3  # the row of a path's sums that counts its ticks, after one for each channel
+STAY = GO_ON = 0.495  # so a state lasts two ticks
+SKIP = 0.01
+TOLL = 0.3  # a tick and group; without it a path would gain by lingering in a state that happens to fit
+PACE_COST = 0.1  # a group, for the squared log of a path's duration over the examples'
+LEAST_TRAVEL = 0.65  # of the examples' heading, that the hands must show to pay nothing
+STILL_COST = 1.0  # a group, for hands that show none of it: a still hand is no wave
+STILL = 0.02  # a tick; in a gesture with less squared heading than this, there is no travel to show
+TICKS = TO_GO + 1  # the row of a path's sums that counts its ticks
 
 
 class Paths:
     """The best path into each state."""
 
-    def __init__(self, chains: Chains) -> None:
-        count = len(chains.chain_of_state)
-        self._states = np.arange(count)
+    def __init__(self, chains: Chains, gains: Array) -> None:
         self._firsts = chains.firsts
-        place = self._states - chains.firsts[chains.chain_of_state]
-        steps = np.arange(len(STEP_CHANCES))[:, None]
-        self._sources = np.maximum(self._states - steps, 0)
-        self._costs = np.where(place >= steps, np.log(np.array(STEP_CHANCES) / STEP_CHANCES[1])[:, None], -np.inf)
-        self._costs[0, chains.firsts] = self._costs[0, chains.lasts] = -np.inf
-        self.scores = np.full(count, -np.inf)
-        self.sums = np.zeros((TICKS + 1, count), np.float32)
+        self._states = np.arange(len(chains.places))
+        self._stay = np.where((chains.places > 0) & (chains.completion < 1), 0, -np.inf).astype(np.float32)
+        self._skip = np.where(chains.places > 1, np.log(SKIP / GO_ON), -np.inf).astype(np.float32)
+        self.gains = chains.chain_means(gains.sum(axis=0))[chains.chain_of_state].astype(np.float32)
+        self._tolls = TOLL * self.gains
+        self._usual_ticks = chains.ticks[chains.chain_of_state] * chains.completion
+        self._padded = np.empty(len(self._states) + 2, np.float32)
+        self.scores = self._padded[2:]
+        self.clear()
 
-    def step(self, log_ratios: Array) -> None:
-        """`log_ratios` is channels x states."""
-        stay, go_on, skip = self.scores[self._sources] + self._costs
-        best = np.maximum(np.maximum(stay, go_on), skip)
-        self.sums = self.sums.take(self._states - (best > stay) - (skip > np.maximum(stay, go_on)), axis=1)
-        best[self._firsts] = 0
+    def clear(self) -> None:
+        self._padded[:] = -np.inf
+        self.sums = np.zeros((TICKS + 1, len(self._states)), np.float32)
+
+    def step(self, terms: Array) -> None:
+        """`terms` is one instant of Emissions.terms."""
+        stay, go_on, skip = self.scores + self._stay, self._padded[1:-1], self._padded[:-2] + self._skip
+        short = np.maximum(stay, go_on)
+        self.sums = self.sums.take(self._states - np.where(skip > short, 2, go_on > stay), axis=1)
+        np.maximum(short, skip, out=self.scores)
+        self.scores[self._firsts] = 0
         self.sums[:, self._firsts] = 0
-        self.scores = best + (log_ratios.sum(axis=0) - TOLL)
-        self.sums[:TICKS] += log_ratios
+        self.scores += terms[0] + terms[1] + terms[2] - self._tolls
+        self.sums[:TICKS] += terms
         self.sums[TICKS] += 1
+
+    def fits(self) -> Array:
+        """Each path's log ratio a tick and group, less what its pace and travel cost; -inf where there is no path."""
+        sums, ticks = self.sums, self.sums[TICKS]
+        travel = (sums[ALONG] + STILL * ticks) / (sums[TO_GO] + STILL * ticks)
+        fits = (sums[0] + sums[1] + sums[2]) / (ticks * self.gains)
+        fits -= PACE_COST * np.log(ticks / self._usual_ticks) ** 2 + STILL_COST * np.maximum(LEAST_TRAVEL - travel, 0)
+        return np.where(self.scores > -np.inf, fits, -np.inf)

@@ -1,4 +1,7 @@
-"""The model file: a NumPy archive with no pickle, replaced atomically."""
+"""The model file: a NumPy archive with no pickle, replaced atomically.
+
+It holds a JSON header, each example's packed tracks, and what the scorer fitted to them.
+"""
 
 import json
 import os
@@ -7,6 +10,7 @@ import zipfile
 import zlib
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -15,43 +19,55 @@ from bimanual_ros.segments.examples import Example
 from bimanual_ros.segments.model import Model
 from bimanual_ros.segments.packed import PackedTracks
 from bimanual_ros.segments.settings import TeachingSettings
+from bimanual_ros.teaching.training import teach
 
 FORMAT = "bimanual_ros model"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 1  # of the header and the examples
+FITTING_VERSION = 1  # raise it when fitted arrays change their meaning: older models are then taught again as they open
+FITTED = "fitted/"
+_DAMAGE = (ValueError, KeyError, TypeError, EOFError, NotImplementedError, zipfile.BadZipFile, zlib.error)
 
 
 def save_model(model: Model, path: Path | str) -> None:
-    path = Path(path)
     header = {
         "format": FORMAT,
         "version": FORMAT_VERSION,
+        "fitting": FITTING_VERSION,
+        "id": model.id,
+        "labels": model.labels,
         "detector": model.detector,
         "options": asdict(model.options),
-        "examples": [[example.label, example.name] for example in model.examples],
+        "examples": [(example.label, example.name) for example in model.examples],
     }
-    arrays = {f"example{index}": example.packed.rows for index, example in enumerate(model.examples)}
-    with naming(path), tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as scratch:
+    arrays: dict[str, Any] = {f"examples/{index}": example.packed.rows for index, example in enumerate(model.examples)}
+    arrays |= {FITTED + name: array for name, array in model.fitted.items()}
+    target = Path(path).resolve()  # a link keeps pointing at the model
+    with naming(path), tempfile.TemporaryDirectory(dir=target.parent, prefix=".") as scratch:
         draft = Path(scratch) / "model"
         with draft.open("wb") as file:
-            np.savez_compressed(file, header=np.array(json.dumps(header)), **arrays)  # type: ignore[arg-type]
+            np.savez_compressed(file, header=np.array(json.dumps(header)), **arrays)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        draft.replace(target)
 
 
 def load_model(path: Path | str) -> Model:
-    from bimanual_ros.teaching.training import teach
-
-    with naming(path):
+    with naming(path), Path(path).open("rb") as file:
         try:
-            with np.load(path, allow_pickle=False) as archive:
-                header = json.loads(str(archive["header"]))
-                if header["version"] > FORMAT_VERSION:
-                    raise InputError("is from a newer release of bimanual_ros; upgrade to open it")
-                examples = [
-                    Example(label, name, PackedTracks(archive[f"example{index}"], header["detector"]))
-                    for index, (label, name) in enumerate(header["examples"])
-                ]
-        except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
-            raise InputError("is not a model file, or is truncated or damaged") from error
-        return teach(examples, TeachingSettings(**header["options"]))
+            archive = np.lib.npyio.NpzFile(file, allow_pickle=False)
+            header = json.loads(str(archive["header"]))
+            if header["format"] != FORMAT:
+                raise KeyError(FORMAT)
+            if header["version"] > FORMAT_VERSION:
+                raise InputError(f"has format {header['version']}, from a newer release; upgrade bimanual_ros")
+            detector, options = header["detector"], TeachingSettings(**header["options"])
+            examples = tuple(
+                Example(label, name, PackedTracks(archive[f"examples/{index}"], detector))
+                for index, (label, name) in enumerate(header["examples"])
+            )
+            fitted = {name.removeprefix(FITTED): archive[name] for name in archive if name.startswith(FITTED)}
+            model = Model(header["id"], tuple(header["labels"]), detector, options, examples, fitted)
+            current = header["fitting"] == FITTING_VERSION
+        except _DAMAGE:
+            raise InputError("is not a model file, or is truncated or damaged") from None
+        return model if current else teach(examples, options)

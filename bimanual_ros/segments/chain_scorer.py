@@ -1,0 +1,105 @@
+"""The default scorer: follows a continuous stream with every gesture's chains of partial HMMs."""
+
+from collections.abc import Mapping
+from typing import cast
+
+import numpy as np
+
+from bimanual_ros.geometry import Array
+from bimanual_ros.segments.accounts import NO_ACCOUNT, Accounts
+from bimanual_ros.segments.chains import Chains
+from bimanual_ros.segments.cycles import CYCLES, LENGTH, Runs
+from bimanual_ros.segments.emissions import ALONG, Emissions
+from bimanual_ros.segments.events import Part
+from bimanual_ros.segments.features import Observations, layout_for
+from bimanual_ros.segments.ticks import TICK, blend, ticks_between
+from bimanual_ros.segments.viterbi import TICKS, Paths
+
+EVIDENCE_A_TICK = 0.2  # ticks and groups are far from independent
+FIRST_CYCLE_COST = 2.0  # a glimpse of one quick cycle proves less than a whole gesture
+LEAST_COMPLETION = 0.25  # for a path to count as under way
+
+
+class ChainScorer:
+    def __init__(self, fitted: Mapping[str, Array], detector: str) -> None:
+        self._chains = chains = Chains.from_arrays(fitted)
+        self._layout = layout_for(detector)
+        self.emissions = Emissions(chains.states, self._layout)
+        self._paths = Paths(chains, self.emissions.gains)
+        self._parts = cast(list[Part], chains.parts())
+        gains = chains.chain_means(self.emissions.gains)
+        self._shares = (gains / gains.sum(axis=0)).astype(np.float32)
+        self._thresholds = fitted["thresholds"][chains.chain_of_state]
+        self._worth = EVIDENCE_A_TICK * self._paths.gains
+        self._usual_ticks = chains.ticks[chains.chain_of_state]
+        self._not_under_way = np.where((chains.completion > LEAST_COMPLETION) & (chains.completion < 1), 0, -np.inf)
+        self._chains_of = _Rivals(fitted["gestures"])
+        self._states_of = _Rivals(fitted["gestures"][chains.chain_of_state])
+        self._periodic = np.flatnonzero(chains.periodic[self._chains_of.firsts])
+        self._runs = Runs(len(self._periodic))
+        self._last: tuple[float, Observations] | None = None
+
+    def clear(self) -> None:
+        self._paths.clear()
+        self._runs.clear()
+        self._last = None
+
+    def step(self, row: Array, seen: Observations, last: bool) -> Accounts | None:
+        time = float(row["time"][0])
+        before, self._last = self._last, (time, seen)
+        if not before or not len(ticks := ticks_between(before[0], time)):
+            return None
+        shares = (ticks - before[0]) / (time - before[0])
+        instants = self.emissions.terms(blend(before[1], seen, shares, self._layout))
+        accounts, *later = (self.advance(terms, time - tick) for terms, tick in zip(instants, ticks, strict=True))
+        for newer in later:
+            accounts = _better_of(accounts, newer)
+        return accounts
+
+    def advance(self, terms: Array, ago: float = 0.0) -> Accounts:
+        """Take in one tick, which lies `ago` seconds before the frame."""
+        chains, paths = self._chains, self._paths
+        paths.step(terms)
+        ticks = paths.sums[TICKS]
+        rates = (paths.fits() - self._thresholds) * self._worth
+
+        totals = np.maximum(rates[chains.lasts] * ticks[chains.lasts], NO_ACCOUNT)
+        # Cycles differ in length, and a poor one must not win by being short.
+        chain = self._chains_of.best(np.where(chains.periodic, rates[chains.lasts], totals))
+        lengths = ticks[chains.lasts[chain]]
+        evidence = EVIDENCE_A_TICK * paths.sums[:ALONG, chains.lasts[chain]]
+        evidence += self._shares[:, chain] * (totals[chain] - evidence.sum(axis=0))
+        cycles = np.zeros_like(lengths)
+        if len(periodic := self._periodic):
+            runs = self._runs.extend(evidence[:, periodic], lengths[periodic])
+            evidence[:, periodic] = runs[:LENGTH] - FIRST_CYCLE_COST * self._shares[:, chain[periodic]]
+            lengths[periodic], cycles[periodic] = runs[LENGTH], runs[CYCLES]
+
+        promise = np.maximum(rates * self._usual_ticks + self._not_under_way, NO_ACCOUNT)
+        state = self._states_of.best(promise)
+        leader = state[(promise[state] * chains.completion[state]).argmax()]
+        part = self._parts[leader] if promise[leader] > 0 else "rest"
+        unfinished = promise[state], ticks[state] * TICK, chains.completion[state]
+        return Accounts(part, evidence, lengths * TICK, np.full_like(lengths, ago), cycles, *unfinished)
+
+
+class _Rivals:
+    """Finds each gesture's best among entries that are sorted by gesture."""
+
+    def __init__(self, gestures: Array) -> None:
+        self._gestures = gestures
+        self.firsts = np.flatnonzero(np.diff(gestures, prepend=-1))
+
+    def best(self, values: Array) -> Array:
+        winners = np.flatnonzero(values == np.maximum.reduceat(values, self.firsts)[self._gestures])
+        return winners[winners.searchsorted(self.firsts)]
+
+
+def _better_of(older: Accounts, newer: Accounts) -> Accounts:
+    """At a low frame rate a gesture may end at a tick between two frames."""
+    keep = older.evidence.sum(axis=0) > newer.evidence.sum(axis=0)
+    complete = (np.where(keep, getattr(older, name), getattr(newer, name)) for name in _COMPLETE)
+    return Accounts(newer.part, *complete, newer.unfinished, newer.unfinished_duration, newer.completion)
+
+
+_COMPLETE = ("evidence", "duration", "ago", "cycles")

@@ -1,0 +1,41 @@
+"""Join the cycles of a movement that repeats, so that the evidence for it grows as it goes on."""
+
+import numpy as np
+
+from bimanual_ros.geometry import Array
+from bimanual_ros.segments.ticks import TICK
+
+LONGEST_CYCLE = 4.0  # s
+MEMORY = 1.5  # s in which a cycle's evidence fades to 1/e, so that a new movement can overtake a long one
+SLACK = np.arange(-1, 4)[:, None]  # ticks by which a cycle may start after the last one ended
+LENGTH, CYCLES = 3, 4  # after the channels: the ticks and the cycles that a run spans
+
+
+class Runs:
+    """For each gesture and each recent tick, the best run of cycles that ended there."""
+
+    def __init__(self, gestures: int) -> None:
+        self._runs = np.zeros((round(LONGEST_CYCLE / TICK), gestures, CYCLES + 1), np.float32)
+        self._totals = np.zeros(self._runs.shape[:2], np.float32)
+        self._gestures = np.arange(gestures)
+        self._tick = 0
+
+    def clear(self) -> None:
+        self._totals[:] = 0
+
+    def extend(self, evidence: Array, ticks: Array) -> Array:
+        """Given each gesture's cycle that ends now, its run: (the channels' evidence, LENGTH, CYCLES) x gestures."""
+        depth = len(self._runs)
+        self._tick += 1
+        back = np.minimum(np.maximum(ticks.astype(int) + SLACK, 1), depth)
+        choice = self._totals[(self._tick - back) % depth, self._gestures].argmax(axis=0)
+        back = back[choice, self._gestures]
+        before = (self._tick - back) % depth, self._gestures
+        goes_on = self._totals[before] > 0
+        runs = self._runs[before].T * goes_on
+        runs[:LENGTH] = runs[:LENGTH] * np.exp(back * (-TICK / MEMORY)) + evidence
+        runs[LENGTH] += np.where(goes_on, back, ticks)
+        runs[CYCLES] += 1
+        self._runs[self._tick % depth] = runs.T
+        self._totals[self._tick % depth] = runs[:LENGTH].sum(axis=0)
+        return runs
