@@ -1,6 +1,7 @@
 """The faces in view. They say whose a hand is, how large it should be, and where it is on the body."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bimanual_ros.geometry import Array, Box
@@ -14,7 +15,9 @@ CHECK_TIME = 0.5  # s
 BYSTANDER_TIME = 1.0  # s
 CERTAIN = 0.85  # a new face with a lower score gets a second look
 PATIENCE = 2.5  # s for which a face may be covered or turned away
-SMOOTHING = 0.5  # the weight of a new measurement of size
+SMOOTHING = 0.3  # the least weight of a new measurement
+STEP = 0.4  # face sizes: a face that is found so far off has really moved
+COVERED = 0.25  # face sizes from the centre
 
 
 @dataclass(eq=False)
@@ -34,8 +37,14 @@ class Face:
         return math.hypot(find.x - self.x, find.y - self.y) < max(self.size, find.side)
 
     def see(self, find: Find, time: float) -> None:
-        self.x, self.y, self.seen, self.looked = find.x, find.y, time, time
+        weight = min(SMOOTHING + math.hypot(find.x - self.x, find.y - self.y) / (STEP * self.size), 1.0)
+        self.x, self.y = self.x + weight * (find.x - self.x), self.y + weight * (find.y - self.y)
         self.size += SMOOTHING * (find.side - self.size)
+        self.seen = self.looked = time
+
+    def is_behind(self, hand: Box) -> bool:
+        margin = COVERED * self.size
+        return hand[0] - margin < self.x < hand[2] + margin and hand[1] - margin < self.y < hand[3] + margin
 
 
 class Faces:
@@ -43,14 +52,14 @@ class Faces:
         self.known: list[Face] = []
         self.searched = -math.inf  # s
 
-    def carry(self, camera: Array, time: float) -> None:
+    def carry(self, camera: Array) -> None:
         """With the room, not by flow: hands pass before a face and would drag it along."""
         (a, b, c), (d, e, f) = camera.tolist()
         for face in self.known:
             face.x, face.y = a * face.x + b * face.y + c, d * face.x + e * face.y + f
         self.known = [face for face in self.known if face.looked - face.seen < PATIENCE]
 
-    def check(self, sight: Sight, operator: Face | None) -> None:
+    def check(self, sight: Sight, operator: Face | None, hands: Sequence[Box]) -> None:
         """Measure again one face whose turn it is."""
         time = sight.picture.time
         due = (
@@ -58,7 +67,9 @@ class Faces:
         )
         if face := next(due, None):
             face.looked = time
-            if find := _look_closely(face, sight):
+            if any(face.is_behind(hand) for hand in hands):
+                face.seen = time  # a measurement now would be the hand's doing
+            elif find := _look_closely(face, sight):
                 face.see(find, time)
 
     def search(self, window: Window, sight: Sight) -> None:

@@ -15,6 +15,7 @@ from bimanual_ros.segmentation.picture import Picture
 HANDOVER_TIME = 1.0  # s
 CHEST = 1.8  # face sizes below the face's centre
 REACH = 6.0  # face sizes from the chest
+OWN_SIDE = 2.0  # face sizes sideways; a hand further out may be a neighbour's
 HAND_IN_FACES = (0.45, 3.0)  # a hand that is held out to the camera looks large
 SIZE_WEIGHT = 2.0  # face sizes of distance that count as much as a hand e times too large or small
 CLEARLY_NEARER = 1.5  # face sizes by which another person must be nearer to claim a followed hand

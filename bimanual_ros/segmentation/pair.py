@@ -5,12 +5,15 @@ from collections.abc import Iterator
 
 from bimanual_ros.geometry import Array
 from bimanual_ros.segmentation.landmarks import Sighting, separation
+from bimanual_ros.segmentation.networks import Find
 from bimanual_ros.segmentation.sight import Sight
 from bimanual_ros.segmentation.trail import Trail
 
 LEAST_SCORE = 0.5  # to go on following a hand
+LEAST_MOVING_SCORE = 0.5
 TWIN_SEPARATION = 0.25  # hand sizes between two sets of landmarks on the same hand
 CONTACT = 1.0  # hand sizes between centres
+NEAR = 1.2  # hand sizes from a lost hand within which a new find is that hand
 CLEAR_SIDE = 2.0  # log odds
 GRACE, CONTACT_GRACE = 0.15, 0.3  # s for which flow carries a hand that the network misses
 LONGEST_GRACE = 0.6
@@ -23,7 +26,6 @@ class Pair:
         self.trails: list[Trail] = []
         self._numbers = numbers
         self.last_contact = -math.inf  # s
-        self.last_loss = -math.inf
 
     def follow(self, sight: Sight, camera: Array) -> None:
         time = sight.picture.time
@@ -34,8 +36,6 @@ class Pair:
         for trail in self.trails:
             if trail.due():
                 self._measure(trail, sight)
-        if any(trail.missed for trail in self.trails):
-            self.last_loss = time
         grace = CONTACT_GRACE if self.touching() else GRACE
         self.trails = [trail for trail in self.trails if not _is_lost(trail, grace)]
         if len(self.trails) == 2 and are_twins(self.trails[0].points, self.trails[1]):
@@ -43,20 +43,37 @@ class Pair:
             if weaker.missed:
                 self.trails.remove(weaker)
 
-    def twin_of(self, sighting: Sighting) -> Trail | None:
-        return next((trail for trail in self.trails if are_twins(sighting.points, trail)), None)
+    def renew(self, sighting: Sighting) -> bool:
+        """Give a hand that a search found to the trail that it belongs to, if there is no doubt about that."""
+        for trail in sorted(self.trails, key=lambda trail: (trail.missed, separation(sighting.points, trail.points))):
+            if not trail.missed and are_twins(sighting.points, trail):
+                if sighting.score > trail.sighting.score:
+                    trail.see(sighting)
+                return True
+            if trail.missed and not self.touching() and separation(sighting.points, trail.points) < NEAR * trail.size:
+                trail.see(sighting)
+                return True
+        return False
 
-    def displaced_by(self, sighting: Sighting) -> Trail | None:
-        """The doubtful trail, if any, that a newly found hand would replace."""
-        doubtful = (trail for trail in self.trails if not trail.sure)
-        nearest = min(doubtful, key=lambda trail: separation(trail.points, sighting.points), default=None)
-        if nearest and len(self.trails) == 1:
-            gone = nearest.missed and separation(nearest.points, sighting.points) < 2 * nearest.size
-            return nearest if gone or are_twins(sighting.points, nearest) else None
-        return nearest
+    def beside(self, sighting: Sighting) -> list[Trail]:
+        """The trails that would stay if this new hand were followed: the least credible one makes room."""
+        if len(self.trails) < 2:
+            return [
+                trail for trail in self.trails if not trail.missed or trail.right_evidence * sighting.right_evidence < 0
+            ]
+        weakest = min(self.trails, key=lambda trail: (trail.credibility, separation(trail.points, sighting.points)))
+        if weakest.sure or weakest.credibility >= sighting.score:
+            return self.trails
+        return [trail for trail in self.trails if trail is not weakest]
 
-    def begin(self, sighting: Sighting, time: float) -> None:
-        self.trails.append(Trail(next(self._numbers), sighting, time))
+    def begin(self, sighting: Sighting, time: float, staying: list[Trail]) -> None:
+        self.trails = [*staying, Trail(next(self._numbers), sighting, time)]
+
+    def steer(self, palm: Find) -> None:
+        """A blurred hand has a palm but no landmarks. That still tells a trail that has lost it where to go."""
+        nearest = min(self.trails, key=lambda trail: math.dist(trail.centre, (palm.x, palm.y)), default=None)
+        if nearest and nearest.missed and math.dist(nearest.centre, (palm.x, palm.y)) < NEAR * nearest.size:
+            nearest.move_to(palm)
 
     def touching(self) -> bool:
         if len(self.trails) < 2:
@@ -68,7 +85,7 @@ class Pair:
         other = next(each for each in self.trails if each is not trail) if self.touching() else None
         if not (other and trail.masked and not other.missed):
             sighting = sight.hand(trail.window())
-            if sighting.score >= LEAST_SCORE:
+            if sighting.score >= (LEAST_MOVING_SCORE if trail.moving else LEAST_SCORE):
                 if other is None or not are_twins(sighting.points, other):
                     return trail.see(sighting)
                 if _is_rather(sighting, trail, other):

@@ -111,3 +111,7 @@ class Picture:
         scale = longest / max(self.width, self.height)
         width, height = (2 * max(1, round(side * scale / 2)) for side in self.orientation.frame_size)
         return cv2.resize(self._image, (width, height), interpolation=cv2.INTER_LINEAR)
+
+
+def square(x: float, y: float, half: float) -> Box:
+    return x - half, y - half, x + half, y + half

@@ -7,7 +7,8 @@ import numpy as np
 from bimanual_ros.geometry import Array, centre
 from bimanual_ros.segmentation.detections import HandDetection
 from bimanual_ros.segmentation.flow import Patch
-from bimanual_ros.segmentation.landmarks import Sighting, bounds, pointing, separation, window_around
+from bimanual_ros.segmentation.landmarks import Sighting, bounds, palm_centre, pointing, separation, window_around
+from bimanual_ros.segmentation.networks import Find
 from bimanual_ros.segmentation.picture import Picture, Window
 
 SIZE_TIME = 0.7  # s over which the size is smoothed
@@ -15,15 +16,20 @@ SIDE_TIME = 0.7  # s, likewise
 SMALLEST_WINDOW = 1.1  # hand sizes; around a hand that points at the camera it would shrink away
 LONGEST_GUESS = 0.15  # s for which a velocity is trusted
 
-SHORTEST_GAP, LONGEST_GAP = 0.06, 0.6  # s between measurements
+SHORTEST_GAP, LONGEST_GAP = 0.075, 0.6  # s between measurements
 TRAVEL_STALENESS = 1.5  # for each hand size travelled
 SCATTER_STALENESS = 10.0  # for each hand size of scatter
 SCATTER_NOISE = 0.006  # hand sizes
 LOST_MISMATCH = 0.5
 SURPRISE_STALENESS = 4.0
 DOUBT_STALENESS = 1.0
-URGENT = 2.5
+URGENT = 3.0
 FAST = 2.0
+MOVING = 0.3
+MASKED_CREDIT = 0.6
+SAME_PALM = 0.28
+SAME_ANGLE = 0.7
+IDLE_STALENESS = 0.4
 MISSED_SCORE = 0.2
 SURE_SCORE = 0.8
 NO_SILHOUETTE = np.empty(0, np.uint8)
@@ -36,6 +42,7 @@ class Trail:
         self.right_evidence = sighting.right_evidence  # smoothed
         self.born = self.time = self.seen = self.looked = time  # s; seen: by the network; looked: or missed by it
         self.sightings = 0
+        self.idle = False
         self.rushed = -math.inf  # s: when flow last followed it at speed
         self._velocity = (0.0, 0.0)  # px/s, less the camera's
         self._patch: Patch | None = None
@@ -53,6 +60,26 @@ class Trail:
     @property
     def sure(self) -> bool:
         return not self.missed and not self.masked and self.sighting.score >= SURE_SCORE
+
+    @property
+    def moving(self) -> bool:
+        return math.hypot(*self._velocity) > MOVING * self.size
+
+    @property
+    def credibility(self) -> float:
+        return 0.0 if self.missed else self.sighting.score * (MASKED_CREDIT if self.masked else 1.0)
+
+    def explains(self, palm: Find) -> bool:
+        """Whether the palm is this hand's, as it is already known."""
+        if self.missed or math.dist(palm_centre(self.points), (palm.x, palm.y)) > SAME_PALM * self.size:
+            return False
+        return self.sure or math.cos(palm.angle - self.angle) > math.cos(SAME_ANGLE)
+
+    def move_to(self, palm: Find) -> None:
+        cos, sin = math.cos(palm.angle - self.angle), math.sin(palm.angle - self.angle)
+        turned = (self.points - palm_centre(self.points)) @ np.array([[cos, sin], [-sin, cos]])
+        self._place((turned + np.array([palm.x, palm.y])).astype(np.float32))
+        self.angle, self.looked = palm.angle, self.time
 
     def window(self) -> Window:
         return window_around(self.points, SMALLEST_WINDOW * self.size)
@@ -102,7 +129,9 @@ class Trail:
             return False
         if self.missed or self.sightings < 2:
             return waited >= SHORTEST_GAP
-        return self.staleness + waited / LONGEST_GAP >= (1 if waited >= SHORTEST_GAP else URGENT)
+        return (IDLE_STALENESS if self.idle else 1) * (self.staleness + waited / LONGEST_GAP) >= (
+            1 if waited >= SHORTEST_GAP else URGENT
+        )
 
     def remember(self, picture: Picture) -> None:
         if not (self._patch and self._patch.holds(self.centre, self.size)):
