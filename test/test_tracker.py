@@ -75,6 +75,17 @@ def test_still_hands_have_no_velocity_while_the_robot_turns():
         assert np.abs([each.velocity for each in tracks.hands]).max() < 1e-6
 
 
+def test_a_change_of_resolution_changes_no_velocity():
+    tracker = Tracker()
+    for n in range(31):
+        found, view = hand(100 + 4 * n, RIGHT, 1), VIEW
+        if n == 30:
+            found = replace(found, box=tuple(3 * side for side in found.box), size=3 * SIZE)
+            view = replace(VIEW, camera_motion=3 * np.eye(2, 3))
+        tracks = tracker.step(HandDetections(Moment(1, n, n / 30), view, (found,)))
+    assert (*tracks.hands[0].velocity, tracks.hands[0].size) == pytest.approx((2, 0, 3 * SIZE), abs=0.05)
+
+
 def test_a_hand_that_leaves_is_hidden_then_gone_and_comes_back_as_itself():
     right, left = hand(200, RIGHT, 1), hand(440, LEFT, 2)
     seen = track([[right, left]] * 10 + [[left]] * 90 + [[left, hand(560, RIGHT, 3)]] * 5)

@@ -5,7 +5,7 @@ import math
 from bimanual_ros.geometry import Box, centre
 from bimanual_ros.segmentation.detections import HandDetection
 from bimanual_ros.tracking.kalman import MEASUREMENT_VARIANCE
-from bimanual_ros.tracking.rectangle import Affine, Rectangle, offset
+from bimanual_ros.tracking.rectangle import Affine, Rectangle, offset, zoom
 from bimanual_ros.tracking.silhouettes import is_blob
 from bimanual_ros.tracking.tracks import HandState
 
@@ -30,9 +30,12 @@ class FollowedHand:
     def box(self) -> Box:
         return self.rectangle.box
 
-    def predict(self, step: float, camera_motion: Affine, time: float) -> None:
-        self.rectangle.follow_camera(camera_motion)
-        if self.state != "hidden" or time - self.seen <= LONGEST_GAP:
+    def follow_camera(self, motion: Affine) -> None:
+        self.rectangle.follow_camera(motion)
+        self.size *= zoom(motion)
+
+    def predict(self, step: float) -> None:
+        if self.state != "hidden" or any(self.rectangle.velocity):
             self.rectangle.predict(step)
 
     def continues_as(self, detection: HandDetection) -> bool:

@@ -7,7 +7,7 @@ from bimanual_ros.geometry import Box, centre, enclosing
 from bimanual_ros.segmentation.detections import HandDetection
 from bimanual_ros.tracking.hand import FollowedHand
 from bimanual_ros.tracking.kalman import KinematicFilter
-from bimanual_ros.tracking.rectangle import Affine, Rectangle, box_around, extent, offset
+from bimanual_ros.tracking.rectangle import Affine, Rectangle, box_around, extent, offset, zoom
 from bimanual_ros.tracking.silhouettes import area
 
 GAP_VARIANCE = 0.12**2  # hand sizes²: a gap read off the blob is only as good as the remembered widths
@@ -63,7 +63,7 @@ class Occlusion:
         self.duration = self.longest_step = step
         self.least_area = math.inf  # px²
         self.velocities: deque[SideVelocities] = deque(maxlen=LONGEST_RECORD)
-        self._extents = extent(first.detection.box), extent(second.detection.box)
+        self._extents = [extent(hand.box) for hand in self.before]
         speeds = zip(*self.entry_velocities, strict=True)
         self.gaps = [
             Gap(gap / self.size, (other - own) / self.size)
@@ -77,10 +77,15 @@ class Occlusion:
         self._record_velocities()
         self.rectangle.position = [hand.rectangle.position[side] for side, hand in enumerate(outermost)]
 
-    def predict(self, step: float, camera_motion: Affine) -> None:
-        self.duration, self.longest_step = self.duration + step, max(self.longest_step, step)
+    def follow_camera(self, motion: Affine) -> None:
         for rectangle in (self.rectangle, *self.starts):
-            rectangle.follow_camera(camera_motion)
+            rectangle.follow_camera(motion)
+        scale = zoom(motion)
+        self.size *= scale
+        self._extents = [(width * scale, height * scale) for width, height in self._extents]
+
+    def predict(self, step: float) -> None:
+        self.duration, self.longest_step = self.duration + step, max(self.longest_step, step)
         self.rectangle.predict(step)
         for gap in self.gaps:
             gap.predict(step)

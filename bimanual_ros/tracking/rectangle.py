@@ -27,9 +27,10 @@ class Rectangle(KinematicFilter):
         (xx, xy, shift_x), (yx, yy, shift_y) = motion
         left, top, right, bottom = self.position
         x, y = (left + right) / 2, (top + bottom) / 2
-        zoom = math.sqrt(abs(xx * yy - xy * yx))
+        scale = zoom(motion)
         moved = xx * x + xy * y + shift_x, yx * x + yy * y + shift_y
-        self.position = list(box_around(moved, (right - left) * zoom, (bottom - top) * zoom))
+        self.position = list(box_around(moved, (right - left) * scale, (bottom - top) * scale))
+        self.velocity = [scale * side for side in self.velocity]
 
     def glide(self, velocity: tuple[float, float]) -> None:
         """Go on at this velocity with the present width and height."""
@@ -38,6 +39,11 @@ class Rectangle(KinematicFilter):
 
     def move_to(self, place: tuple[float, float]) -> None:
         self.position = list(box_around(place, *extent(self.box)))
+
+
+def zoom(motion: Affine) -> float:
+    (xx, xy, _), (yx, yy, _) = motion
+    return math.sqrt(abs(xx * yy - xy * yx))
 
 
 def as_box(sides: Sequence[float]) -> Box:

@@ -20,6 +20,7 @@ ALARM_MARGIN = 0.2  # hand sizes by which predicted rectangles may miss each oth
 COVERING_MARGIN = 0.5  # hand sizes; a hand found further from a missing one is not what hides it
 SLIP_RATE = 1.0  # 1/s at which a detector slips from one hand to the other while they overlap
 LONGEST_STEP = 0.25  # s; no movement is extrapolated further
+STILL_CAMERA = [[1, 0, 0], [0, 1, 0]]
 
 Judge = Callable[[Occlusion, HandDetection, HandDetection], float]
 
@@ -48,7 +49,7 @@ class Tracker:
         step = min(elapsed, LONGEST_STEP)
         self._last = moment
         self._identity.wait(elapsed)
-        self._predict(step, view, moment.time)
+        self._predict(step, view)
         if not self._share_blob(detections.hands, step, moment.time):
             self._follow(detections.hands, view, step, moment.time)
         occlusion = self._occlusion()
@@ -64,13 +65,13 @@ class Tracker:
         ]
         return HandTracks(moment, view, tuple(sorted(tracks, key=lambda track: track.id)), self._alarm, occlusion)
 
-    def _predict(self, step: float, view: View, time: float) -> None:
+    def _predict(self, step: float, view: View) -> None:
         camera_motion = view.camera_motion.tolist()
-        for hand in self._hands:
-            if hand:
-                hand.predict(step, camera_motion, time)
-        if self._merged:
-            self._merged.predict(step, camera_motion)
+        for followed in (*self._hands, self._merged):
+            if followed:
+                if camera_motion != STILL_CAMERA:
+                    followed.follow_camera(camera_motion)
+                followed.predict(step)
 
     def _share_blob(self, found: tuple[HandDetection, ...], step: float, time: float) -> bool:
         """One blob after the alarm is both hands; with no alarm, a hand is hidden or gone (thesis 7.2)."""
@@ -80,7 +81,7 @@ class Tracker:
         if self._merged is None:
             # Fast hands can outrun the alarm at a low frame rate, but then the blob reaches to both.
             reach = max(clearance(hand.box, found[0].box) for hand in (first, second))
-            if not (self._alarm or (self._pair_in_view() and reach < ALARM_MARGIN * first.size)):
+            if not self._pair_in_view() or reach > (COVERING_MARGIN if self._alarm else ALARM_MARGIN) * first.size:
                 return False
             self._merged = Occlusion(first, second, step)
         elif time - first.seen > self.settings.occluded_time:
@@ -106,8 +107,7 @@ class Tracker:
             if hand and not pairing[index]:
                 self._miss(hand, self._hands[1 - index] if pairing[1 - index] else None, step, time)
         self._identity.exchange(exchanged)
-        afresh = not any(map(is_blob, found)) and (jumped or out_of_sight != self._out_of_sight())
-        afresh = afresh or (all(out_of_sight) and jumped)
+        afresh = jumped or out_of_sight != self._out_of_sight()
         self._identity.weigh_sides(first_is_right(self._hands, view, step, afresh), step, afresh)
 
     def _miss(self, hand: FollowedHand, front: FollowedHand | None, step: float, time: float) -> None:
