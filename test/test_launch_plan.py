@@ -23,7 +23,7 @@ def test_the_stages_share_one_process_unless_told_otherwise():
 def test_launch_arguments_win_over_the_file_and_text_stays_text(tmp_path):
     (tmp_path / "robot.yaml").write_text("mirrored: yes\nrotation: 90\n")
     (arguments,) = process_arguments({"config": str(tmp_path / "robot.yaml"), "rotation": "180", "source": "2"})
-    assert {"__ns:=/bimanual", "mirrored:=true", "rotation:=180", 'source:="2"'} <= set(arguments)
+    assert {"mirrored:=true", "rotation:=180", 'source:="2"'} <= set(arguments)
     assert "--params-file" not in arguments
 
 

@@ -67,7 +67,9 @@ class CameraNode(StageNode):
         if isinstance(self._source, Camera | ImageTopic):
             while not stopping.is_set():
                 if frame := self._source.next_frame(FRAME_PATIENCE):
-                    self.receive(frame)
+                    # The world went on before a live stream's first frame. As if frame 0 had been missed,
+                    # the later stages then announce no movement that is under way.
+                    self.receive(Frame(replace(frame.moment, sequence=frame.moment.sequence + 1), frame.image))
             return
         for frame in paced(self._source, self._wiring.rate, stopping, lossless=self.replay):
             if self.replay:

@@ -6,8 +6,6 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any
 
-from rclpy.exceptions import InvalidTopicNameException
-from rclpy.expand_topic_name import expand_topic_name
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy, qos_profile_sensor_data
 from rclpy.subscription import Subscription
@@ -31,10 +29,9 @@ class ImageTopic:
 
     def __init__(self, node: Node, topic: str, on_info: Callable[[CameraInfo], None]) -> None:
         try:
-            expand_topic_name(topic, node.get_name(), node.get_namespace())
-        except InvalidTopicNameException:
+            self.name = node.resolve_topic_name(topic)
+        except RuntimeError:
             raise InputError(f"setting image_topic: {topic!r} is not a valid topic name") from None
-        self.name = node.resolve_topic_name(topic)
         self._node, self._on_info = node, on_info
         self._clock, self._decoder = StreamClock(), ImageDecoder()
         self._waiting: deque[tuple[Any, int]] = deque(maxlen=WAITING_FRAMES)

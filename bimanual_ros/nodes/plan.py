@@ -26,7 +26,7 @@ def process_arguments(given: Mapping[str, str]) -> list[list[str]]:
     """The arguments of the `stages` program, for each process. An empty value leaves a setting as it is."""
     own = {name: given.get(name) or default for name, (default, _) in LAUNCH_ARGUMENTS.items()}
     stages = stage_names(own["stages"].replace(",", " ").split())
-    ros_arguments = ["--ros-args", "-r", f"__ns:=/{own['namespace'].strip('/')}"]
+    ros_arguments = ["--ros-args"]
     config = Config()
     if own["config"]:
         config = load_config(path := Path(own["config"]).expanduser())

@@ -114,7 +114,8 @@ class Stages:
     """The processes that a launch file would start for these launch arguments."""
 
     def __init__(self, folder, namespace, prefix=(), **arguments):
-        self._plan = process_arguments({"namespace": namespace} | {name: str(x) for name, x in arguments.items()})
+        self._plan = process_arguments({name: str(x) for name, x in arguments.items()})
+        self._remap = ["-r", f"__ns:=/{namespace.strip('/')}"]
         self._command = [*prefix, PROGRAMS / "stages"]
         self._environment = os.environ | {"ROS_HOME": str(folder)}
         self._log = Path(folder) / f"stages_{secrets.token_hex(4)}.log"
@@ -125,7 +126,7 @@ class Stages:
     def start(self, stage):
         arguments = next(each for each in self._plan if each[0] == stage)
         with self._log.open("a") as log:
-            command = [*self._command, *arguments]
+            command = [*self._command, *arguments, *self._remap]
             self.processes[stage] = subprocess.Popen(command, stdout=log, stderr=log, env=self._environment)
 
     def kill(self, stage):

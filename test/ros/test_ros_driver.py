@@ -165,8 +165,7 @@ def test_a_repeated_or_slightly_earlier_stamp_costs_only_that_frame(driver):
             stale.header.stamp = to_time(driver.stamp - index % 2 * driver.period)
             driver.publisher.publish(stale)
     assert driver.labels(1) == ["spread"]
-    stream = driver.beliefs[-1].moment.stream
-    assert [each.moment.sequence for each in driver.beliefs if each.moment.stream == stream] == [*range(len(SPREAD))]
+    assert [belief.moment.sequence for belief in driver.beliefs] == [*range(1, len(SPREAD) + 1)]
 
 
 @pytest.mark.parametrize("jump", [-60, 60])

@@ -1,19 +1,19 @@
 """The launch files themselves, under launch_testing. test_ros_replay.py runs the same scenario without launch."""
 
-# ruff: noqa: E402
 
 import pytest
 
-launch_testing = pytest.importorskip("launch_testing", reason="launch_testing comes only with a ROS installation")
+pytest.importorskip("launch_testing", reason="launch_testing comes only with a ROS installation")
 
 import tempfile
 import unittest
 from pathlib import Path
 
+import launch_testing.markers
 import scenario
 from launch.actions import IncludeLaunchDescription
 from launch_testing.actions import ReadyToTest
-from running import PREFIX, Probe, isolate, until
+from running import PATIENCE, PREFIX, Probe, isolate, until
 
 from bimanual_ros.msg import Gesture
 from launch import LaunchDescription
@@ -22,6 +22,7 @@ LAUNCH = PREFIX / "share" / "bimanual_ros" / "launch"
 
 
 @pytest.mark.launch_test
+@launch_testing.markers.keep_alive
 def generate_test_description():
     isolate()
     folder = tempfile.TemporaryDirectory()
@@ -35,11 +36,13 @@ def generate_test_description():
 
 
 class TestReplay(unittest.TestCase):
-    def test_five_processes_give_the_gestures_that_the_run_command_gives(self, expected):
+    def test_five_processes_give_the_gestures_that_the_run_command_gives(self, proc_info, expected):
         with Probe("/bimanual") as probe:
             gestures = probe.collect(Gesture, "gesture")
-            until(lambda: len(gestures) >= len(scenario.SHOWN))
+            proc_info.assertWaitForShutdown("fusion-", timeout=PATIENCE)
+            until(lambda: len(gestures) >= len(expected))
         assert scenario.as_run_gives(gestures) == expected
+        assert expected
 
 
 @launch_testing.post_shutdown_test()

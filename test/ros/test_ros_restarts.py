@@ -4,40 +4,34 @@ from running import Driver, Probe, Stages
 from scenario import REST
 
 from bimanual_ros.nodes.plan import STAGES
+from bimanual_ros.scenes.performance import perform
+from bimanual_ros.scenes.scene import Camera, Scene
+from bimanual_ros.sources.clock import SECOND
 
-SPREAD, CROSS = scenario.images("spread"), scenario.images("cross")
-MID_GESTURE = round(30 * (scenario.scene("spread").spans[0].start + 0.5))
+SPREAD = scenario.images("spread")
+LONG_CLAP = Scene(perform([scenario.GESTURES["clap"]], 100, repetitions=9), Camera(320, 240))
+RESTART_TIME = round(0.7 * SECOND)  # ns of the scene's time; short enough for the stream to go on
 
 
 @pytest.fixture(scope="module")
-def five_processes(tmp_path_factory, model):
+def five_processes(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("graph")
+    model = scenario.write_model(folder / "model", ("clap", "spread"))
     arguments = {"model": model, "image_topic": "image", "separate_processes": True}
-    with Probe() as probe, Stages(tmp_path_factory.mktemp("graph"), probe.namespace, **arguments) as stages:
+    with Probe() as probe, Stages(folder, probe.namespace, **arguments) as stages:
         yield stages, Driver(probe).connect(REST)
 
 
-def restart(stages, stage, driver, image):
-    stages.kill(stage)
-    stages.start(stage)
-    driver.connect(image)
-
-
 @pytest.mark.parametrize("stage", STAGES)
-def test_a_stage_killed_mid_gesture_recovers_and_announces_only_what_follows(five_processes, stage):
+def test_a_stage_killed_in_a_gesture_that_was_announced_recovers_and_does_not_announce_it_again(five_processes, stage):
     stages, driver = five_processes
     driver.afresh()
-    driver.play(SPREAD[:MID_GESTURE])
-    restart(stages, stage, driver, SPREAD[MID_GESTURE])
-    driver.play([*SPREAD[MID_GESTURE:], *CROSS])
-    assert driver.labels(1) == ["cross"]
-
-
-def test_fusion_restarted_just_after_a_gesture_does_not_announce_it_again(five_processes):
-    stages, driver = five_processes
-    driver.afresh()
-    images = iter([*SPREAD, *CROSS])
+    images = LONG_CLAP.images()
     while not driver.gestures:
         driver.send(image := next(images))
-    restart(stages, "fusion", driver, image)
-    driver.play(images)
-    assert driver.labels(2) == ["spread", "cross"]
+    stages.kill(stage)
+    stages.start(stage)
+    driver.stamp += RESTART_TIME
+    driver.connect(image)
+    driver.play([*images, *SPREAD])
+    assert driver.labels(2) == ["clap", "spread"]
