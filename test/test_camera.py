@@ -111,6 +111,13 @@ def test_a_missing_camera_is_an_error_unless_one_is_patient(device):
         assert next(iter(source)).image.max() == 7
 
 
+def test_a_camera_that_never_finishes_opening_is_an_error(device, monkeypatch):
+    monkeypatch.setattr(camera, "OPENING_TIME", 0.1)
+    monkeypatch.setattr(cv2, "VideoCapture", lambda *_: device.read() and device)  # blocks until unplugged
+    with pytest.raises(InputError, match="camera 0: does not open"):
+        open_source("0")
+
+
 def test_closing_releases_the_device(device):
     source = open_source("0")
     assert device.in_use

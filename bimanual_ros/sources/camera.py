@@ -19,6 +19,7 @@ from bimanual_ros.sources.settings import CameraSettings
 from bimanual_ros.sources.source import Source
 
 RETRY_PERIOD = 0.5  # s between attempts to open a camera that is gone
+OPENING_TIME = 10.0  # s
 STALL = 0.5  # s without a frame before the hands count as gone
 SILENCE = 1.0  # s without a frame before that is a problem
 _OLDEST_BUFFER = SECOND // 2  # ns; a driver's stamp older than this is on some other clock
@@ -49,15 +50,21 @@ class Camera(Source):
         self._last_arrival = time.monotonic()
         self._failure = ""
         self._closed = threading.Event()
-        first = None if patient else self._open()
-        self._reader = threading.Thread(target=self._keep_reading, args=(first,), name="camera", daemon=True)
+        self._answered = threading.Event()  # the first attempt to open it has ended
+        self._has_opened = False
+        # Opened on the thread too: OpenCV can wait for ever on a mistyped pipeline, deaf to Ctrl-C.
+        self._reader = threading.Thread(target=self._keep_reading, name="camera", daemon=True)
         self._reader.start()
+        if not patient and not (self._answered.wait(OPENING_TIME) and self._has_opened):
+            self.close()
+            raise InputError(self.problem)
 
     @property
     def problem(self) -> str:
         """Why no frames are coming; empty while they are."""
         if not self._failure and time.monotonic() - self._last_arrival > SILENCE:
-            return f"camera {self.name}: is open but sends no frames"
+            cause = "is open but sends no frames" if self._has_opened else "does not open; is it mistyped?"
+            return f"camera {self.name}: {cause}"
         return self._failure
 
     def next_frame(self, timeout: float) -> Frame | None:
@@ -89,15 +96,15 @@ class Camera(Source):
         self._closed.set()
         self._reader.join(SILENCE)  # a silent device can hold a read for ten seconds
 
-    def _keep_reading(self, capture: cv2.VideoCapture | None) -> None:
+    def _keep_reading(self) -> None:
         while True:
             try:
-                self._read_from(capture or self._open())
+                self._read_from(self._open())
             except InputError as error:
                 with self._arrived:
                     self._failure, self._newest = str(error), None
                     self._clock.restart()
-            capture = None
+            self._answered.set()
             if self._closed.wait(RETRY_PERIOD):
                 return
 
@@ -118,7 +125,10 @@ class Camera(Source):
             capture.release()
 
     def _open(self) -> cv2.VideoCapture:
-        return _open_pipeline(self.name) if " ! " in self.name else _open_device(self.name, self._settings)
+        capture = _open_pipeline(self.name) if " ! " in self.name else _open_device(self.name, self._settings)
+        self._has_opened = True
+        self._answered.set()
+        return capture
 
 
 def _capture_stamp(capture: cv2.VideoCapture) -> int:
