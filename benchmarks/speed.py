@@ -119,7 +119,7 @@ class Benchmark:
 
     def real_video(self, width: int, height: int) -> Path:
         """The footage, scaled to the height and padded to the width."""
-        frames = islice((frame for clip in self.footage for frame in open_source(clip)), 300 if self.quick else 1200)
+        frames = islice((frame for clip in self.footage for frame in open_source(clip)), 300 if self.quick else 600)
         scaled = (cv2.resize(frame.image, (height * 4 // 3, height)) for frame in frames)
         margin = (width - height * 4 // 3) // 2
         padded = (cv2.copyMakeBorder(image, 0, 0, margin, margin, cv2.BORDER_CONSTANT) for image in scaled)
