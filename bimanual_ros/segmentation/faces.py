@@ -14,6 +14,7 @@ CLOSE_SPAN = 2.8  # face sizes across the window in which a known face is measur
 CHECK_TIME = 0.5  # s
 BYSTANDER_TIME = 1.0  # s
 CERTAIN = 0.85  # a new face with a lower score gets a second look
+LIKELY = 0.72  # at which it needs this score; a fist can reach less
 PATIENCE = 2.5  # s for which a face may be covered or turned away
 SMOOTHING = 0.3  # the least weight of a new measurement
 STEP = 0.4  # face sizes: a face that is found so far off has really moved
@@ -77,8 +78,11 @@ class Faces:
         for find in sight.faces(window, WIDE_RESOLUTION):
             if face := next((face for face in self.known if face.matches(find)), None):
                 face.see(find, time)
-            elif find.score >= CERTAIN or _look_closely(Face(find.x, find.y, find.side, time, time), sight):
-                self.known.append(Face(find.x, find.y, find.side, time, time))
+                continue
+            face = Face(find.x, find.y, find.side, time, time)
+            best = find if find.score >= CERTAIN else _look_closely(face, sight)
+            if best and best.score >= LIKELY:
+                self.known.append(face)
 
 
 def _look_closely(face: Face, sight: Sight) -> Find | None:

@@ -108,7 +108,7 @@ class _Scene:
         return self._operator.yields_to(hand, faces, picture)
 
     def _try(self, palm: Find, sight: Sight) -> None:
-        sighting = sight.hand(palm.hand_window())
+        sighting = sight.hand(palm.hand_window(), self.pair.is_difficult_at(palm))
         hand = Hand(*centre(bounds(sighting.points)), sighting.size, pointing(sighting.points), sighting.right_evidence)
         odds = log_odds(sighting.score) + log_odds(palm.score)
         if sighting.score < LEAST_SCORE or odds < LEAST_ODDS:

@@ -41,14 +41,17 @@ class NetworkFile:
 PALM = NetworkFile(
     "palm_detection/palm_detection_lite.tflite", "e9a4aaddf90dda56a87235303cf00e4c2d3fb28725f68fd88772997dac905c18"
 )
-LANDMARKS = NetworkFile(
+LITE_LANDMARKS = NetworkFile(
     "hand_landmark/hand_landmark_lite.tflite", "048edd3645c9bf7397d19a9f6e3a42957d6e414c9bea6598030a2e9b624156e6"
+)
+FULL_LANDMARKS = NetworkFile(
+    "hand_landmark/hand_landmark_full.tflite", "11c272b891e1a99ab034208e23937a8008388cf11ed2a9d776ed3d01d0ba00e3"
 )
 FACE = NetworkFile(
     "face_detection/face_detection_full_range_sparse.tflite",
     "2c3728e6da56f21e21a320433396fb06d40d9088f2247c05e5635a688d45dfe1",
 )
-FILES = (PALM, LANDMARKS, FACE)
+FILES = (PALM, LITE_LANDMARKS, FULL_LANDMARKS, FACE)
 
 
 def cache_folder() -> Path:

@@ -1,6 +1,7 @@
 """MediaPipe's palm, landmark and face networks on LiteRT, with the conventions of its graphs."""
 
 import functools
+import json
 import math
 import os
 from collections.abc import Iterator
@@ -15,7 +16,7 @@ from ai_edge_litert.interpreter import Interpreter
 
 from bimanual_ros.geometry import Array
 from bimanual_ros.segmentation.landmarks import Sighting, direction
-from bimanual_ros.segmentation.network_files import FACE, LANDMARKS, PALM, networks_folder
+from bimanual_ros.segmentation.network_files import FACE, FULL_LANDMARKS, LITE_LANDMARKS, PALM, networks_folder
 from bimanual_ros.segmentation.picture import Window
 from bimanual_ros.segmentation.quantisation import Graph
 
@@ -31,12 +32,8 @@ HAND_SIZE_IN_PALMS = 2.0
 DEPTH_SCALE = 2.5  # from the landmark network's z to its pixels
 SURE = 0.995  # no probability is taken to be greater
 
-# Of the landmark network's unbounded tensors. `benchmarks/quantisation.py` measures them anew.
-LANDMARK_RANGES = (
-    (-8, 6), (-8, 12), (-7, 13), (-13, 11), (-14, 13), (-9, 9), (-9, 9), (-10, 11), (-9, 11), (-6, 9),
-    (-10, 12), (-8, 9), (-14, 18), (-11, 9), (-7, 6), (-10, 9), (-6, 7), (-14, 13), (-9, 11), (-4, 4), (-11, 13),
-    (-4, 3), (-12, 15), (-4, 3), (-13, 16),
-)  # fmt: skip
+# The ranges of the landmark networks' unbounded tensors. `benchmarks/quantisation.py` measures them.
+RANGES_FILE = Path(__file__).with_name("landmark_ranges.json")
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +59,7 @@ class BoxNetwork:
         self, path: Path, resolutions: tuple[int, ...], layers: tuple[tuple[int, int], ...], darkest: float
     ) -> None:
         content = path.read_bytes()
-        self._runners = {side: _Runner(_resized(content, side), side) for side in resolutions}
+        self._runners = {side: Runner(_resized(content, side), side) for side in resolutions}
         self._anchors = {side: _anchors(side, layers) for side in resolutions}
         self._darkest = darkest
 
@@ -92,7 +89,7 @@ class BoxNetwork:
 
 class LandmarkNetwork:
     def __init__(self, path: Path) -> None:
-        self._run = _Runner(_quantised(path), LANDMARK_RESOLUTION)
+        self._run = Runner(_quantised(path), LANDMARK_RESOLUTION)
 
     def sight(self, pixels: Array, window: Window) -> Sighting:
         """`pixels` are the window's, in RGB, with the fingers upwards."""
@@ -111,10 +108,11 @@ class Networks:
         with _silenced():
             self.palms = BoxNetwork(folder / PALM.name, PALM_RESOLUTIONS, PALM_ANCHORS, darkest=0.0)
             self.faces = BoxNetwork(folder / FACE.name, FACE_RESOLUTIONS, FACE_ANCHORS, darkest=-1.0)
-            self.landmarks = LandmarkNetwork(folder / LANDMARKS.name)
+            self.lite_landmarks = LandmarkNetwork(folder / LITE_LANDMARKS.name)
+            self.full_landmarks = LandmarkNetwork(folder / FULL_LANDMARKS.name)
 
 
-class _Runner:
+class Runner:
     def __init__(self, content: bytes, resolution: int) -> None:
         self._interpreter = Interpreter(model_content=content, num_threads=1)
         self._input = self._interpreter.get_input_details()[0]["index"]
@@ -130,7 +128,7 @@ class _Runner:
 
 @functools.cache
 def _quantised(path: Path) -> bytes:
-    return Graph(path.read_bytes()).quantised(LANDMARK_RANGES)
+    return Graph(path.read_bytes()).quantised(json.loads(RANGES_FILE.read_text())[path.name])
 
 
 def _resized(content: bytes, resolution: int) -> bytes:

@@ -4,20 +4,21 @@ import math
 from collections.abc import Iterator
 
 from bimanual_ros.geometry import Array
-from bimanual_ros.segmentation.landmarks import Sighting, separation
+from bimanual_ros.segmentation.landmarks import WRIST, Sighting, separation
 from bimanual_ros.segmentation.networks import Find
 from bimanual_ros.segmentation.sight import Sight
 from bimanual_ros.segmentation.trail import Trail
 
 LEAST_SCORE = 0.5  # to go on following a hand
-LEAST_MOVING_SCORE = 0.5
+LEAST_MOVING_SCORE = 0.3
 TWIN_SEPARATION = 0.25  # hand sizes between two sets of landmarks on the same hand
+TWIN_WRISTS = 0.2  # hand sizes
 CONTACT = 1.0  # hand sizes between centres
 NEAR = 1.2  # hand sizes from a lost hand within which a new find is that hand
 CLEAR_SIDE = 2.0  # log odds
 GRACE, CONTACT_GRACE = 0.15, 0.3  # s for which flow carries a hand that the network misses
 LONGEST_GRACE = 0.6
-MASKING = True
+DIFFICULT_TIME = 0.7  # s
 MASKED_JUMP = 0.4
 
 
@@ -75,6 +76,14 @@ class Pair:
         if nearest and nearest.missed and math.dist(nearest.centre, (palm.x, palm.y)) < NEAR * nearest.size:
             nearest.move_to(palm)
 
+    def is_difficult(self, trail: Trail) -> bool:
+        """The larger landmark network is worth its time at contact, and for a hand that leaves the smaller in doubt."""
+        return not trail.idle and trail.time - max(self.last_contact, trail.doubted) < DIFFICULT_TIME
+
+    def is_difficult_at(self, palm: Find) -> bool:
+        near = (trail for trail in self.trails if math.dist(trail.centre, (palm.x, palm.y)) < CONTACT * trail.size)
+        return any(not trail.missed or self.is_difficult(trail) for trail in near)
+
     def touching(self) -> bool:
         if len(self.trails) < 2:
             return False
@@ -84,15 +93,15 @@ class Pair:
     def _measure(self, trail: Trail, sight: Sight) -> None:
         other = next(each for each in self.trails if each is not trail) if self.touching() else None
         if not (other and trail.masked and not other.missed):
-            sighting = sight.hand(trail.window())
+            sighting = sight.hand(trail.window(), self.is_difficult(trail))
             if sighting.score >= (LEAST_MOVING_SCORE if trail.moving else LEAST_SCORE):
                 if other is None or not are_twins(sighting.points, other):
                     return trail.see(sighting)
                 if _is_rather(sighting, trail, other):
                     trail.see(sighting)
                     trail, other = other, trail
-        if MASKING and other and not other.missed:
-            sighting = sight.hand(trail.window(), hiding=other.points)
+        if other and not other.missed:
+            sighting = sight.hand(trail.window(), careful=True, hiding=other.points)
             near = separation(sighting.points, trail.points) < MASKED_JUMP * trail.size
             if sighting.score >= LEAST_SCORE and near and not are_twins(sighting.points, other):
                 return trail.see(sighting, masked=True)
@@ -107,7 +116,10 @@ def _is_lost(trail: Trail, grace: float) -> bool:
 
 
 def are_twins(points: Array, trail: Trail) -> bool:
-    return separation(points, trail.points) < TWIN_SEPARATION * trail.size
+    """Two hands with their palms together are close too, but not at the wrists."""
+    apart = separation(points, trail.points) / trail.size
+    at_wrists = math.dist(points[WRIST], trail.points[WRIST]) / trail.size
+    return (apart < TWIN_SEPARATION and at_wrists < TWIN_WRISTS) or apart < TWIN_SEPARATION / 2
 
 
 def _is_rather(sighting: Sighting, trail: Trail, other: Trail) -> bool:

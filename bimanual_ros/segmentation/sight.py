@@ -22,13 +22,14 @@ class Sight:
     def faces(self, window: Window, resolution: int) -> list[Find]:
         return self._networks.faces.find(self._pixels(window, resolution), window, LEAST_FACE)
 
-    def hand(self, window: Window, hiding: Array | None = None) -> Sighting:
-        """`hiding` are the landmarks of another hand, which the network is not to see."""
+    def hand(self, window: Window, careful: bool, hiding: Array | None = None) -> Sighting:
+        """`careful` pays for the larger network. `hiding` are the landmarks of a hand that it is not to see."""
         pixels = self._pixels(window, LANDMARK_RESOLUTION)
         if hiding is not None:
             into_window = cv2.invertAffineTransform(window.placement(LANDMARK_RESOLUTION))
             paint_over(pixels, cv2.transform(hiding[None], into_window)[0])
-        return self._networks.landmarks.sight(pixels, window)
+        network = self._networks.full_landmarks if careful else self._networks.lite_landmarks
+        return network.sight(pixels, window)
 
     def _pixels(self, window: Window, resolution: int) -> Array:
         return self._exposure.corrected(self.picture.cut(window, resolution))

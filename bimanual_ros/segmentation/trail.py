@@ -24,11 +24,11 @@ LOST_MISMATCH = 0.5
 SURPRISE_STALENESS = 4.0
 DOUBT_STALENESS = 1.0
 URGENT = 3.0
-FAST = 2.0
+FAST = 2.8
 MOVING = 0.3
 MASKED_CREDIT = 0.6
 SAME_PALM = 0.28
-SAME_ANGLE = 0.7
+SAME_ANGLE = 0.4
 IDLE_STALENESS = 0.4
 MISSED_SCORE = 0.2
 SURE_SCORE = 0.8
@@ -43,6 +43,7 @@ class Trail:
         self.born = self.time = self.seen = self.looked = time  # s; seen: by the network; looked: or missed by it
         self.sightings = 0
         self.idle = False
+        self.doubted = -math.inf  # s: when the network last had trouble that blur does not explain
         self.rushed = -math.inf  # s: when flow last followed it at speed
         self._velocity = (0.0, 0.0)  # px/s, less the camera's
         self._patch: Patch | None = None
@@ -71,9 +72,10 @@ class Trail:
 
     def explains(self, palm: Find) -> bool:
         """Whether the palm is this hand's, as it is already known."""
-        if self.missed or math.dist(palm_centre(self.points), (palm.x, palm.y)) > SAME_PALM * self.size:
+        apart = math.dist(palm_centre(self.points), (palm.x, palm.y)) / self.size
+        if self.missed or apart > SAME_PALM:
             return False
-        return self.sure or math.cos(palm.angle - self.angle) > math.cos(SAME_ANGLE)
+        return (self.sure and apart < SAME_PALM / 2) or math.cos(palm.angle - self.angle) > math.cos(SAME_ANGLE)
 
     def move_to(self, palm: Find) -> None:
         cos, sin = math.cos(palm.angle - self.angle), math.sin(palm.angle - self.angle)
@@ -94,12 +96,14 @@ class Trail:
         self.staleness = SURPRISE_STALENESS * surprise + DOUBT_STALENESS * (1 - sighting.score)
         self.sighting, self.masked, self.seen, self.looked = sighting, masked, self.time, self.time
         self.angle = pointing(sighting.points)
+        self._note_doubt()
         self._place(sighting.points)
 
     def miss(self) -> None:
         if not self.missed:
             self.missed_since = self.time
         self.looked, self.masked = self.time, False
+        self._note_doubt()
 
     def carry(self, picture: Picture, camera: Array) -> None:
         elapsed, self.time = picture.time - self.time, picture.time
@@ -145,6 +149,10 @@ class Trail:
         return HandDetection(
             self.box, self.size, score, right, measured, self.number, shape.ravel() / self.size, NO_SILHOUETTE
         )
+
+    def _note_doubt(self) -> None:
+        if not (self.sure or self.fast or self.idle):
+            self.doubted = self.time
 
     def _place(self, points: Array) -> None:
         self.points, self.box = points, bounds(points)
