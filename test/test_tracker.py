@@ -135,6 +135,14 @@ def test_the_alarm_comes_before_the_occlusion_and_the_covered_hand_keeps_a_box()
     assert not seen[-1].occlusion_alarm
 
 
+def test_a_box_that_flow_carries_off_a_covered_hand_is_not_believed():
+    front = hand(320, RIGHT, 1)
+    straying = ([front, replace(hand(335 + 6 * n, 0, 2), score=0.2)] for n in range(12))
+    last = track([*list(meeting(then_pass=False))[:17], *straying])[-1]
+    assert states(last) == {"right": "visible", "left": "occluded"}
+    assert centre(last.hands[1].box) == pytest.approx((320, 240), abs=0.3 * SIZE)
+
+
 def test_a_covered_hand_that_never_shows_again_is_given_up():
     seen = track([*list(meeting(then_pass=False))[:20], *[[hand(320, RIGHT, 1)]] * 90])
     assert states(seen[-1]) == {"right": "visible"}

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from bimanual_ros.segmentation.detections import HandDetection
 from bimanual_ros.tracking.cues import SIMILAR_SHAPE
-from bimanual_ros.tracking.hand import FollowedHand
+from bimanual_ros.tracking.hand import FollowedHand, is_unconfirmed
 from bimanual_ros.tracking.identity import probability
 from bimanual_ros.tracking.rectangle import offset
 from bimanual_ros.tracking.silhouettes import is_blob, unlikeness
@@ -40,6 +40,14 @@ def associate(
     if not (is_blob(detections[0]) or any(hand.continues_as(each) for hand in hands if hand for each in detections)):
         margin = min(margin, SUREST_WITHOUT_TRAIL)
     return pairing, probability(-margin)
+
+
+def without_stray(pairing: Pairing) -> Pairing:
+    """Where hands meet, flow drifts off a hand that the network no longer sees: it is behind the other."""
+    first, second = pairing
+    if first and second and is_unconfirmed(first) != is_unconfirmed(second):
+        return (None, second) if is_unconfirmed(first) else (first, None)
+    return pairing
 
 
 def _fit(hand: FollowedHand | None, detection: HandDetection | None, time: float) -> float:

@@ -11,11 +11,17 @@ from bimanual_ros.tracking.tracks import HandState
 
 LANDMARK_VARIANCE = 0.08**2  # hand sizes²; a box around landmarks jitters more than one around a blob
 SIZE_TIME = 0.3  # s over which the size is smoothed
-COASTING_TIME = 0.15  # s in which an unseen hand's velocity falls to 1/e
+COASTING_TIME = 0.08  # s in which an unseen hand's velocity falls to 1/e
 LONGEST_GAP = 0.25  # s unseen, after which the old velocity says nothing
 FASTEST = 25.0  # hand sizes/s; a detection that would need more is another hand, or a cut in the video
 LEAP = 0.5  # hand sizes by which a fresh detection may differ from the last, however short the step
-TETHER = 0.4  # hand sizes: a hand any further from the one in front of it would be seen
+TETHER = 0.2  # hand sizes: a hand much further from the one in front of it would be seen
+CONFIRMED_SCORE = 0.3  # the learned detector gives less to a hand that its network has missed
+
+
+def is_unconfirmed(detection: HandDetection) -> bool:
+    """The network looked and saw no hand, and the detector carries it on by optical flow."""
+    return detection.score < CONFIRMED_SCORE
 
 
 class FollowedHand:

@@ -10,9 +10,7 @@ import math
 from bimanual_ros.tracking.tracks import Side
 
 SIDE_ERROR_RATE = 0.02  # 1/s; bounds the certainty, so that a wrong side never lasts
-FRESH_SIDE_ERROR = 0.02  # the chance that the sides are wrong when they are weighed afresh, as hands come or go
-DOUBT = 0.01  # the chance of an exchange from which the ids are open to correction
-DOUBT_TIME = 0.8  # s for which they stay open
+DOUBT_TIME = 0.8  # s in which the ids that were given come to stand, whatever was doubted
 STEADINESS = 0.03  # by which the other answer must exceed one half to replace the one given
 
 
@@ -24,27 +22,26 @@ class Identity:
     def __init__(self) -> None:
         # The first followed hand has id 1 and is right, id 1 and left, id 2 and right, id 2 and left.
         self._belief = [0.5, 0.5, 0.0, 0.0]
-        self._doubt_left = 0.0
         self.ids = (1, 2)
         self.sides: tuple[Side, Side] = ("right", "left")
 
     def wait(self, step: float) -> None:
-        self._doubt_left -= step
-        if self._doubt_left <= 0:
-            right, left = self._belief[0] + self._belief[2], self._belief[1] + self._belief[3]
-            self._belief = [right, left, 0.0, 0.0] if self.ids[0] == 1 else [0.0, 0.0, right, left]
+        given, other = (0, 2) if self.ids[0] == 1 else (2, 0)
+        share = -math.expm1(-step / DOUBT_TIME)
+        for side in (0, 1):
+            moved = share * self._belief[other + side]
+            self._belief[given + side] += moved
+            self._belief[other + side] -= moved
 
     def exchange(self, chance: float) -> None:
         """The two filters may have changed hands."""
         self._mix((3, 2, 1, 0), chance)
-        if chance > DOUBT:
-            self._doubt_left = DOUBT_TIME
 
-    def weigh_sides(self, first_is_right: float, step: float, afresh: bool) -> None:
+    def weigh_sides(self, first_is_right: float, step: float) -> None:
         """Take in the evidence of `step` seconds, as log odds."""
         if not first_is_right:
             return
-        self._mix((1, 0, 3, 2), FRESH_SIDE_ERROR if afresh else SIDE_ERROR_RATE * step)
+        self._mix((1, 0, 3, 2), SIDE_ERROR_RATE * step)
         right = probability(first_is_right)
         weighed = [belief * weight for belief, weight in zip(self._belief, (right, 1 - right) * 2, strict=True)]
         total = sum(weighed)

@@ -8,7 +8,8 @@ from bimanual_ros.segmentation.detections import View
 from bimanual_ros.tracking.hand import FollowedHand
 from bimanual_ros.tracking.rectangle import offset
 
-NETWORK_TIME = 0.15  # s between two opinions of the network that count as independent
+NETWORK_TIME = 0.3  # s for which the network must hold an opinion for it to count once more
+NEW_LOOK = 0.25  # how much each new look at the hand counts besides
 NETWORK_GUESS = 1.0  # log odds up to which its opinion is no better than chance
 NETWORK_LIMIT = 3.0  # log odds beyond that; it is sometimes sure and wrong
 PLACE_TIME = 1.0  # s between two looks at the hands' places that count as independent
@@ -22,16 +23,17 @@ def first_is_right(hands: Sequence[FollowedHand | None], view: View, step: float
     visible = [(sign, hand) for sign, hand in zip((1, -1), hands, strict=True) if hand and hand.state == "visible"]
     if not visible:
         return 0.0
-    network = sum(sign * _trusted(hand.detection.right_evidence) for sign, hand in visible)
+    network = 0.0
+    for sign, hand in visible:
+        weight = 1 if afresh else min(step / NETWORK_TIME + NEW_LOOK * hand.detection.measured, 1)
+        network += sign * weight * _trusted(hand.detection.right_evidence)
     sign, hand = visible[0]
     if len(visible) == 2:
         reference, odds = visible[1][1].box, PLACE_ODDS if view.face else FACELESS_PLACE_ODDS
     else:
         reference, odds = (view.face, PLACE_ODDS) if view.face else ((0, 0, view.width, view.height), PICTURE_ODDS)
     place = sign * odds * _to_own_right(hand, reference, view)
-    if afresh:
-        return network + place
-    return network * min(step / NETWORK_TIME, 1) + place * min(step / PLACE_TIME, 1)
+    return network + place * (1 if afresh else min(step / PLACE_TIME, 1))
 
 
 def _trusted(opinion: float) -> float:

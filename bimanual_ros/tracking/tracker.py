@@ -5,8 +5,8 @@ from collections.abc import Callable
 from bimanual_ros.geometry import Box, enclosing
 from bimanual_ros.segmentation.detections import HandDetection, HandDetections, View
 from bimanual_ros.sources.frame import Moment
-from bimanual_ros.tracking.association import associate
-from bimanual_ros.tracking.hand import FollowedHand
+from bimanual_ros.tracking.association import associate, without_stray
+from bimanual_ros.tracking.hand import FollowedHand, is_unconfirmed
 from bimanual_ros.tracking.identity import Identity, probability
 from bimanual_ros.tracking.occlusion import Occlusion
 from bimanual_ros.tracking.parting import weigh_parting
@@ -18,7 +18,8 @@ from bimanual_ros.tracking.tracks import HandTrack, HandTracks, Side
 
 ALARM_MARGIN = 0.2  # hand sizes by which predicted rectangles may miss each other and the hands still meet
 COVERING_MARGIN = 0.5  # hand sizes; a hand found further from a missing one is not what hides it
-SLIP_RATE = 1.0  # 1/s at which a detector slips from one hand to the other while they overlap
+SLIP_RATE = 1.0  # 1/s at which a detector slips from one hand to the other while they are close, or unconfirmed
+UNSEEN_EXCHANGE = 0.03  # the chance that the hands were mixed up, whenever one comes or goes
 LONGEST_STEP = 0.25  # s; no movement is extrapolated further
 STILL_CAMERA = [[1, 0, 0], [0, 1, 0]]
 
@@ -53,8 +54,6 @@ class Tracker:
         if not self._share_blob(detections.hands, step, moment.time):
             self._follow(detections.hands, view, step, moment.time)
         occlusion = self._occlusion()
-        if occlusion and not self._merged:
-            self._identity.exchange(SLIP_RATE * step)
         self._alarm = occlusion is not None or self._about_to_meet(step)
         self._identity.decide()
         labelled = zip(self._hands, self._identity.ids, self._identity.sides, strict=True)
@@ -96,6 +95,8 @@ class Tracker:
             self._merged.measure(enclosing(pairing[0].box, pairing[1].box))
             exchanged = probability(-self._judge(self._merged, pairing[0], pairing[1]))
         self._merged = None
+        if self._alarm:
+            pairing = without_stray(pairing)
         out_of_sight = self._out_of_sight()
         jumped = False
         for index, (hand, detection) in enumerate(zip(self._hands, pairing, strict=True)):
@@ -107,8 +108,12 @@ class Tracker:
             if hand and not pairing[index]:
                 self._miss(hand, self._hands[1 - index] if pairing[1 - index] else None, step, time)
         self._identity.exchange(exchanged)
+        if self._may_slip():
+            self._identity.exchange(SLIP_RATE * step)
         afresh = jumped or out_of_sight != self._out_of_sight()
-        self._identity.weigh_sides(first_is_right(self._hands, view, step, afresh), step, afresh)
+        if afresh and all(self._hands):
+            self._identity.exchange(UNSEEN_EXCHANGE)
+        self._identity.weigh_sides(first_is_right(self._hands, view, step, afresh), step)
 
     def _miss(self, hand: FollowedHand, front: FollowedHand | None, step: float, time: float) -> None:
         may_be_covered = self._alarm and time - hand.seen <= self.settings.occluded_time
@@ -116,6 +121,12 @@ class Tracker:
             hand.stay_behind(front, step)
         else:
             hand.hide(step, time)
+
+    def _may_slip(self) -> bool:
+        pair = self._pair_in_view()
+        if not pair or is_blob(pair[0].detection):
+            return False
+        return self._alarm or any(is_unconfirmed(hand.detection) for hand in pair)
 
     def _out_of_sight(self) -> list[bool]:
         return [hand is None or hand.state == "hidden" for hand in self._hands]
