@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import fields, is_dataclass
 from functools import cache
 from types import UnionType
-from typing import Any, Literal, NamedTuple, TypeVar, get_args, get_origin, get_type_hints
+from typing import Any, Literal, NamedTuple, get_args, get_origin, get_type_hints
 
 import numpy as np
 from builtin_interfaces.msg import Time
@@ -20,7 +20,6 @@ from bimanual_ros.sources.clock import SECOND
 from bimanual_ros.sources.encodings import ImageDecoder
 from bimanual_ros.sources.frame import Frame, Moment
 
-Record = TypeVar("Record")
 _MATRIX_ROWS = 2  # a message's arrays of fixed length hold the image plane's transforms
 _TIME = "builtin_interfaces/Time"
 
@@ -79,10 +78,9 @@ def to_message(record: Any) -> Any:
     return message_type(kind)(**values)
 
 
-def from_message(kind: type[Record], message: Any) -> Record:
+def from_message(kind: type, message: Any) -> Any:
     if kind is Frame:
-        values = {"moment": _read_moment(message.moment, message.image.header)}
-        return kind(**values, image=ImageDecoder().decode(message.image))  # type: ignore[call-arg]
+        return Frame(_read_moment(message.moment, message.image.header), ImageDecoder().decode(message.image))
     values = {name: codec.read(getattr(message, name)) for name, codec in _codecs(kind).items()}
     if hasattr(message, "moment"):
         moment = values["moment"] = _read_moment(message.moment, message.header)

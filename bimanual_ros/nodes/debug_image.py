@@ -53,6 +53,6 @@ class DebugImage:
     def _draw(self, tracks: HandTracks) -> None:
         for frame in self._frames.copy():
             if frame.moment == tracks.moment:
-                outcome = self._belief and Outcome(self._belief, None, None)
+                outcome = Outcome(self._belief, None, None) if self._belief else None
                 picture = self._overlay.draw(frame.image, tracks, self._segment, outcome)
                 self._publisher.publish(to_image(picture, frame.moment))

@@ -32,7 +32,7 @@ class Graph:
         self.stopping = threading.Event()
         self.resources = ExitStack()
         self.starting_model = cache(load_model)
-        self._executor = SingleThreadedExecutor()
+        self.executor = SingleThreadedExecutor()
         self._threads: list[threading.Thread] = []
         self._failure: Exception | None = None
 
@@ -52,7 +52,7 @@ class Graph:
 
     def run(self) -> None:
         for node in self.nodes:
-            self._executor.add_node(node)
+            self.executor.add_node(node)
             node.connect()
         for node in self.nodes:
             node.start()
@@ -66,14 +66,14 @@ class Graph:
 
     def close(self) -> None:
         self.stopping.set()
-        self._executor.wake()
+        self.executor.wake()
         for thread in self._threads:
             thread.join(STOP_PATIENCE)
         self.resources.close()
-        self._executor.shutdown()
+        self.executor.shutdown()
         for node in self.nodes:
             node.destroy_node()
 
     def _spin(self) -> None:
         while not self.stopping.is_set():
-            self._executor.spin_once(timeout_sec=STOP_PATIENCE / 2)
+            self.executor.spin_once(timeout_sec=STOP_PATIENCE / 2)

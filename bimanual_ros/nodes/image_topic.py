@@ -93,7 +93,8 @@ class ImageTopic:
             self._node.destroy_subscription(self._subscription)
         self._offer = offer
         qos = QoSProfile(depth=WAITING_FRAMES, reliability=offer[1])
-        self._subscription = self._node.create_subscription(offer[0], self.name, self._queue, qos)
+        with_info: Callable[..., None] = self._queue  # Jazzy's annotation lacks this form
+        self._subscription = self._node.create_subscription(offer[0], self.name, with_info, qos)
 
     def _queue(self, message: Any, info: dict[str, Any]) -> None:
         number = info["publication_sequence_number"] or 0  # not every middleware counts

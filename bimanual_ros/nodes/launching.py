@@ -6,6 +6,7 @@ from typing import Any
 
 from launch.actions import DeclareLaunchArgument, EmitEvent, GroupAction, LogInfo, OpaqueFunction, TimerAction
 from launch.events.process import ShutdownProcess
+from launch.launch_context import LaunchContext
 from launch_ros.actions import Node
 from launch_ros.utilities import prefix_namespace
 
@@ -13,7 +14,6 @@ from bimanual_ros.config import DECLARATIONS
 from bimanual_ros.errors import InputError
 from bimanual_ros.graph_settings import NAMESPACE
 from bimanual_ros.nodes.plan import BAD_INPUT, LAUNCH_ARGUMENTS, process_arguments
-from launch import LaunchContext
 
 RESTART_DELAY = 1.0  # s
 

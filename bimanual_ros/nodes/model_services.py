@@ -129,14 +129,14 @@ class ModelServices:
     async def _change(self, work: Callable[[], Revision]) -> tuple[bool, Revision]:
         if self._busy:
             return False, Revision("the model is being taught or changed already")
-        self._busy, done = True, Future(executor=self._node.executor)
+        self._busy, done = True, Future(executor=self._node.graph.executor)
 
         def attempt() -> None:
             try:
                 done.set_result((True, work()))
             except InputError as error:
                 done.set_result((False, Revision(str(error))))
-            self._node.executor.wake()
+            self._node.graph.executor.wake()
 
         self._node.graph.start_thread(attempt)
         success, revision = await done

@@ -3,7 +3,7 @@
 import array
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, Final
 
 import numpy as np
 from ament_index_python import get_package_share_path
@@ -14,7 +14,7 @@ from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from bimanual_ros.errors import InputError, naming
 from bimanual_ros.nodes.conversion import to_stamp
 
-_JAZZY_FORMAT = 9
+_JAZZY_FORMAT: Final = 9
 
 
 class OutputBag:
@@ -27,7 +27,7 @@ class OutputBag:
         self._writer = Writer(path, version=_JAZZY_FORMAT, storage_plugin=StoragePlugin.MCAP)
         self._connections: dict[str, Connection] = {}
         self._types = get_typestore(Stores.ROS2_JAZZY)
-        definitions = {}
+        definitions: dict[str, Any] = {}
         for file in (get_package_share_path("bimanual_ros") / "msg").glob("*.msg"):
             definitions |= get_types_from_msg(file.read_text(), f"bimanual_ros/msg/{file.stem}")
         self._types.register(definitions)

@@ -33,7 +33,8 @@ def _as_typed(value: Any) -> str | list[str]:
 def declare(node: Node, names: Iterable[str], config: Config) -> None:
     for name in names:
         declared = DECLARATIONS[name]
-        value = type(declared.default)(config.given.get(name, declared.default))
+        kind: type = type(declared.default)
+        value = kind(config.given.get(name, declared.default))
         shown = list(value) if isinstance(value, tuple) else value
         node.declare_parameter(name, shown, _descriptor(declared), ignore_override=True)
 

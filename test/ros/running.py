@@ -23,7 +23,7 @@ from bimanual_ros.nodes.plan import process_arguments
 from bimanual_ros.sources.clock import SECOND
 from bimanual_ros.sources.frame import Moment
 
-PATIENCE = int(os.environ.get("PAT", 120))  # s; only a failure takes this long
+PATIENCE = int(os.environ.get("BIMANUAL_TEST_PATIENCE", 120))  # s; only a failure takes this long
 PREFIX = Path(get_package_prefix("bimanual_ros"))
 PROGRAMS = PREFIX / "lib" / "bimanual_ros"
 BIMANUAL = PREFIX / "bin" / "bimanual"

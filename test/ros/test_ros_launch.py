@@ -1,6 +1,5 @@
 """The launch files themselves, under launch_testing. test_ros_replay.py runs the same scenario without launch."""
 
-
 import pytest
 
 pytest.importorskip("launch_testing", reason="launch_testing comes only with a ROS installation")

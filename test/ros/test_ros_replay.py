@@ -1,7 +1,10 @@
+import re
 import subprocess
 import time
+from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 import scenario
 from recordings import EPOCH, ROS2, TOPIC, header, image_message, write_bag, write_messages
@@ -117,3 +120,20 @@ def test_bad_input_ends_the_graph_at_start_up_with_one_line(tmp_path, model, arg
     assert done.returncode == BAD_INPUT
     (line,) = (line for line in done.stderr.splitlines() if not line.startswith("[INFO]"))
     assert cause in line
+
+
+@pytest.mark.parametrize("own_profile", [False, True])
+def test_the_camera_makes_room_for_images_unless_the_user_has_a_profile(tmp_path, monkeypatch, bag, own_profile):
+    monkeypatch.delenv("FASTRTPS_DEFAULT_PROFILES_FILE")
+    if own_profile:
+        (tmp_path / "own.xml").write_text('<dds xmlns="http://www.eprosima.com"><profiles/></dds>')
+        monkeypatch.setenv("FASTRTPS_DEFAULT_PROFILES_FILE", str(tmp_path / "own.xml"))
+    with Stages(tmp_path, "alone", stages="camera", source=bag, replay=True) as stages:
+        until(lambda: "waiting for the other stages" in stages.log)
+        files = psutil.Process(stages.processes["camera"].pid).open_files()
+        # Of the segments that a process has mapped, it holds the lock file of its own.
+        segments = [
+            Path(file.path.removesuffix("_el")) for file in files if re.search(r"/fastrtps_[0-9a-f]+_el$", file.path)
+        ]
+        largest = max(segment.stat().st_size for segment in segments)
+    assert (largest > 640 * 480 * 3) != own_profile
