@@ -2,12 +2,18 @@ import cv2
 import numpy as np
 import pytest
 
+from bimanual_ros.config import Config
 from bimanual_ros.geometry import centre
-from bimanual_ros.scenes.gestures import key
+from bimanual_ros.pipeline import Pipeline
+from bimanual_ros.scenes import scene
+from bimanual_ros.scenes.gestures import DEMO_GESTURES, key
 from bimanual_ros.scenes.hand_model import draw_hand, outline
+from bimanual_ros.scenes.performance import perform
 from bimanual_ros.segmentation.detections import HandDetection
 from bimanual_ros.segmentation.skin import CALIBRATION_FINDS, SkinDetector
 from bimanual_ros.segmentation.skin_colours import HAND_PRIOR, SHADING, SkinColours
+from bimanual_ros.segments.examples import Example
+from bimanual_ros.teaching.training import teach
 
 SKIN, DARK_SKIN, GLOVE = (130, 160, 215), (45, 65, 105), (200, 110, 30)
 PLACES = [(150, 300), (480, 280)]
@@ -102,3 +108,20 @@ def test_shape_raises_the_threshold_where_the_automatic_one_would_join_the_hands
 @pytest.mark.parametrize("shape", [(1, 1), (3, 200), (201, 7)])
 def test_a_picture_of_any_size_is_accepted(shape):
     assert SkinDetector(patch(GLOVE)).detect(np.zeros((*shape, 3), np.uint8), 0, FACE) == []
+
+
+def test_gestures_are_taught_and_recognised_in_gloves(tmp_path):
+    cv2.imwrite(str(tmp_path / "glove.png"), np.full((8, 8, 3), scene.SKIN, np.uint8))
+    config = Config(detector="skin", skin_patch=str(tmp_path / "glove.png"))
+
+    def frames(gestures, seed):
+        return scene.Scene(perform(gestures, seed), scene.Camera(320, 240, rate=20)).frames()
+
+    gestures = DEMO_GESTURES[2:5]
+    model = teach(
+        Example(gesture.label, "", [result.tracks for result in Pipeline(config=config).run(frames([gesture], seed))])
+        for gesture in gestures
+        for seed in range(2)
+    )
+    recognised = Pipeline(model, config).gestures(frames(gestures, seed=9))
+    assert [each.label for each in recognised] == [gesture.label for gesture in gestures]
