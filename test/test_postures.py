@@ -83,6 +83,27 @@ def test_taught_shapes_are_known_on_either_hand_leaning_and_further_off_and_othe
         assert {classifier.classify(tracks.hands[0]) for tracks in hands} == {expected.get(pose)}, pose
 
 
+@pytest.mark.parametrize("detector", ["learned", "skin"])
+def test_photographed_hands_are_taught_and_told_apart(shared_data, tmp_path, detector):
+    pipeline = Pipeline(config=Config(detector=detector))
+
+    def photographed(name, degrees):
+        hand = cv2.imread(str(shared_data / f"hands/{name}.png"), cv2.IMREAD_UNCHANGED)
+        hand = cv2.warpAffine(hand, cv2.getRotationMatrix2D((64, 64), degrees, 1), (128, 128))
+        image, cover = np.full((360, 480, 3), (110, 90, 60), np.uint8), hand[..., 3:] / 255
+        image[100:228, 100:228] = hand[..., :3] * cover + image[100:228, 100:228] * (1 - cover)
+        cv2.imwrite(str(tmp_path / "photo.png"), image)
+        return [result.tracks for result in pipeline.run(tmp_path / "photo.png")]
+
+    shown = {"halt": photographed("flat", 80), "grip": photographed("fist", 80)}
+    classifier = PostureClassifier(Example(POSTURE_PREFIX + label, "1", tracks) for label, tracks in shown.items())
+    flat, fist, spread = (photographed(name, 65)[-1].hands[0] for name in ("flat", "fist", "spread"))
+    assert (classifier.classify(flat), classifier.classify(fist)) == ("halt", "grip")
+    assert classifier.classify(spread) != "grip"
+    if detector == "learned":
+        assert (built_in_posture(spread), built_in_posture(fist)) == ("open", "fist")
+
+
 def test_postures_that_look_alike_are_named():
     assert PostureClassifier(lesson(two="victory", rock="horns", peace="victory")).look_alikes() == [("peace", "two")]
 
@@ -118,6 +139,18 @@ def test_a_posture_is_taken_and_left_once_despite_flicker():
     )
     assert changes(results) == [("open", True), ("open", False), ("fist", True), ("fist", False)]
     assert next(index for index, result in enumerate(results) if result.held) == 0.2 * RATE
+
+
+def test_a_hand_whose_side_is_corrected_is_never_held_on_both():
+    results = played(
+        PostureStage(),
+        "open",
+        10,
+        replace(tracked("open"), hands=(replace(tracked("open").hands[0], side="left"),)),
+        10,
+    )
+    assert max(len(result.held) for result in results) == 1
+    assert results[-1].held[0].side == "left"
 
 
 def test_shapes_in_passing_are_no_posture():

@@ -1,13 +1,12 @@
 """`bimanual gestures`: list or remove what a model knows, without the videos it was taught from."""
 
 import argparse
-import unicodedata
 from pathlib import Path
 
 from bimanual_ros.cli.terminal import counted, say, say_json
-from bimanual_ros.errors import InputError
-from bimanual_ros.segments.examples import Example
+from bimanual_ros.errors import InputError, naming
 from bimanual_ros.teaching.model_file import load_model, save_model
+from bimanual_ros.teaching.revision import without
 from bimanual_ros.teaching.training import teach
 
 
@@ -23,11 +22,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     model = load_model(arguments.model)
     if arguments.remove:
-        unwanted = {unicodedata.normalize("NFC", name) for name in arguments.remove}
-        if unknown := unwanted.difference(*map(_names, model.examples)):
-            labels = ", ".join(dict.fromkeys(example.label for example in model.examples))
-            raise InputError(f"{arguments.model}: has no {', '.join(sorted(unknown))}; its labels are: {labels}")
-        kept = [example for example in model.examples if not _names(example) & unwanted]
+        with naming(arguments.model):
+            kept = without(model, arguments.remove)
         if not kept:
             raise InputError(f"{arguments.model}: nothing would be left; delete the file instead")
         save_model(model := teach(kept, model.options), arguments.model)
@@ -40,7 +36,3 @@ def run(arguments: argparse.Namespace) -> None:
             say_json({"label": label, "examples": names})
         else:
             say(f"  {label}: {', '.join(names)}")
-
-
-def _names(example: Example) -> set[str]:
-    return {example.label, unicodedata.normalize("NFC", f"{example.label}/{example.name}")}

@@ -16,7 +16,7 @@ SAMPLES, TURNED_SAMPLES = 30, 4  # frames of one example
 RAISED = 1.0  # hand sizes below its highest place within which a hand counts as showing its posture
 EIGENVECTORS = 8
 NOISE = 0.01  # variance that every direction has, in shape vectors' units
-KEEPING_DISTANCE = 1.4  # a posture is taken within a distance of 1, and kept within this
+KEEPING_DISTANCE = 1.25  # a posture is taken within a distance of 1, and kept within this
 MIRROR_COST = 0.2  # so that where both were taught, pointing left is not the mirror image of pointing right
 
 

@@ -43,7 +43,7 @@ def _by_outline(shape: ShapeFeatures) -> str | None:
     """In the textbook's table 2.5, compactness is 0.18 with all fingers out, about 0.5 with one, 0.72 with none."""
     if shape.compactness < 0.3 and shape.finger_gaps >= 0.75:
         return "open"
-    if shape.compactness > 0.67 and shape.reach < 0.42:
+    if shape.compactness > 0.67 and shape.reach < 0.53:
         return "fist"
     one_finger = shape.reach > 0.55 and shape.finger_share < 0.13 and shape.finger_gaps <= 0.25
     if one_finger and shape.compactness > 0.4 and shape.solidity < 0.88:

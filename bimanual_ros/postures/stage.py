@@ -54,6 +54,7 @@ class PostureStage:
     def __init__(self, model: Model | None = None, settings: PostureSettings | None = None) -> None:
         self._settings = settings or PostureSettings()
         self._hands: dict[Side, _Hand] = {"left": _Hand(), "right": _Hand()}
+        self._sides: dict[int, Side] = {}
         self._mouse = GestureMouse(self._settings)
         self._moment: Moment | None = None
         self.model = model
@@ -74,6 +75,10 @@ class PostureStage:
         moment = tracks.moment
         changes = list(self.lost().changes) if self._moment and self._moment.stream != moment.stream else []
         self._moment = moment
+        for track in tracks.hands:
+            if (before := self._sides.get(track.id, track.side)) != track.side:  # the tracker has corrected itself
+                changes += self._hands[before].leave(moment)
+            self._sides[track.id] = track.side
         seen = {hand.side: hand for hand in tracks.hands if hand.state == "visible"}
         for side, hand in self._hands.items():
             changes += hand.step(self._shown(seen.get(side), hand.held, moment), moment, self._settings.posture_time)
