@@ -111,6 +111,11 @@ def test_a_split_bag_is_read_in_the_order_of_its_numbers(tmp_path):
     assert_whole(read(whole))
 
 
+@pytest.mark.parametrize("storage", ["mcap", "sqlite3"])
+def test_a_bag_may_have_any_name(tmp_path, storage):
+    assert_whole(read(write_bag(tmp_path / "take", IMAGES, 20, storage=storage).rename(tmp_path / "é #1, 50%25?")))
+
+
 def test_a_bag_with_no_embedded_types_is_read(tmp_path):
     bag = write_bag(tmp_path / "take", IMAGES, 20, storage="sqlite3")
     with closing(sqlite3.connect(next(bag.glob("*.db3")))) as database, database:

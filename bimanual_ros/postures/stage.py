@@ -75,10 +75,10 @@ class PostureStage:
         moment = tracks.moment
         changes = list(self.lost().changes) if self._moment and self._moment.stream != moment.stream else []
         self._moment = moment
-        for track in tracks.hands:
-            if (before := self._sides.get(track.id, track.side)) != track.side:  # the tracker has corrected itself
+        for each in tracks.hands:
+            if (before := self._sides.get(each.id, each.side)) != each.side:  # the tracker has corrected itself
                 changes += self._hands[before].leave(moment)
-            self._sides[track.id] = track.side
+            self._sides[each.id] = each.side
         seen = {hand.side: hand for hand in tracks.hands if hand.state == "visible"}
         for side, hand in self._hands.items():
             changes += hand.step(self._shown(seen.get(side), hand.held, moment), moment, self._settings.posture_time)

@@ -31,6 +31,10 @@ def open_storage(path: Path, resources: ExitStack) -> Reader:
         path = unpacked
     if path.suffix == ".mcap" and _is_unfinished(path):
         path = _finished_copy(path, _scratch(resources))
+    if path.suffix == ".db3" and set(str(path)) & set("#?%"):  # rosbags puts the path in a URI unquoted
+        link = _scratch(resources) / "storage.db3"
+        link.symlink_to(path.absolute())
+        path = link
     reader: Reader = rosbag1.Reader(path) if path.suffix == ".bag" else rosbag2.Reader(path)
     reader.open()
     resources.callback(reader.close)
