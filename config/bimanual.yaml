@@ -72,8 +72,10 @@
     ######## teaching
     ## Accept each gesture in its mirror image too, with the hands' roles exchanged.
     # either_hand: false
-    ## How movements are scored (chains).
+    ## How movements are scored (chains | discrete | graph).
     # scorer: "chains"
+    ## Have discrete or graph score only the gestures that start with a like shape.
+    # prefilter: false
 
     ######## graph
     ## A camera's index, /dev/v4l/by-id path or GStreamer pipeline; or a video or bag.

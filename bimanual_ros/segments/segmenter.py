@@ -11,10 +11,17 @@ from bimanual_ros.segments.features import observe
 from bimanual_ros.segments.model import Model
 from bimanual_ros.segments.packed import SIDES, pack
 from bimanual_ros.segments.settings import SegmenterSettings
+from bimanual_ros.segments.thesis.discrete import DiscreteMatcher
+from bimanual_ros.segments.thesis.graph import GraphMatcher
+from bimanual_ros.segments.thesis.scorer import PauseCutScorer
 from bimanual_ros.sources.frame import Moment
 from bimanual_ros.tracking.tracks import HandTrack, HandTracks
 
-SCORERS: dict[str, Callable[[Mapping[str, Array], str], Scorer]] = {"chains": ChainScorer}
+SCORERS: dict[str, Callable[[Mapping[str, Array], str], Scorer]] = {
+    "chains": ChainScorer,
+    "discrete": lambda fitted, _: PauseCutScorer(DiscreteMatcher(fitted), fitted),
+    "graph": lambda fitted, _: PauseCutScorer(GraphMatcher(fitted), fitted),
+}
 DESERTED = 1.5  # s without a hand, after which there is nothing to follow
 
 

@@ -12,13 +12,19 @@ from bimanual_ros.teaching.lessons import Lessons
 from bimanual_ros.teaching.review import example_problem
 
 # Each module has fit(Lessons) -> arrays. They import hmmlearn and scikit-learn, which a running graph does without.
-FITTING = {"chains": "bimanual_ros.teaching.chain_fitting"}
+FITTING = {
+    "chains": "bimanual_ros.teaching.chain_fitting",
+    "discrete": "bimanual_ros.teaching.thesis.discrete_fitting",
+    "graph": "bimanual_ros.teaching.thesis.graph_fitting",
+}
 
 
 def teach(examples: Iterable[Example], options: TeachingSettings | None = None) -> Model:
     examples, options = tuple(examples), options or TeachingSettings()
     if all(example.label == IGNORED_LABEL for example in examples):
         raise InputError("there is no example of a gesture to teach from")
+    if options.prefilter and options.scorer == "chains":
+        raise InputError("setting prefilter: needs the discrete or graph scorer; chains cuts out no movement to filter")
     digest = hashlib.sha256(repr(options).encode())
     detector = examples[0].packed.detector
     for example in examples:

@@ -1,0 +1,1 @@
+"""Teach the thesis's own scorers."""
