@@ -99,22 +99,35 @@ class ModelServices:
         return Trigger.Response(success=False, message="no lesson has an example to undo")
 
     async def _forget(self, request: Any, _response: Any) -> Any:
-        path, own_file = self._node.model_path, not self._node.config.graph.model
-        revise = partial(forget, path, request.label, last_example_only=request.last_example_only, may_delete=own_file)
-        success, revision = await self._change(partial(self._revise, revise))
+        node, label, last_only = self._node, request.label, request.last_example_only
+
+        def forget_unless_a_setting_names_it() -> Revision:
+            if node.model and (not last_only or self._counts()[label] == 1):
+                node.config.fusion.check_labels(tuple(each for each in node.model.labels if each != label))
+            own_file = not node.config.graph.model
+            return self._revise(
+                partial(forget, node.model_path, label, last_example_only=last_only, may_delete=own_file)
+            )
+
+        success, revision = await self._change(forget_unless_a_setting_names_it)
         return ForgetGesture.Response(success=success, message=revision.message)
 
     async def _reload(self, _request: Any, _response: Any) -> Any:
         def reload() -> Revision:
-            self._node.swap(load_model(self._node.model_path))
+            model = load_model(self._node.model_path)
+            self._node.config.fusion.check_labels(model.labels)
+            self._node.swap(model)
             return Revision(f"Loaded {self._node.model_path}.")
 
         success, revision = await self._change(reload)
         return Trigger.Response(success=success, message=revision.message)
 
-    def _list(self, _request: Any, _response: Any) -> Any:
+    def _counts(self) -> Counter[str]:
         model = self._node.model
-        counts = Counter(example.label for example in model.examples) if model else Counter()
+        return Counter(example.label for example in model.examples) if model else Counter()
+
+    def _list(self, _request: Any, _response: Any) -> Any:
+        counts = self._counts()
         return ListGestures.Response(model=str(self._node.model_path), labels=[*counts], examples=[*counts.values()])
 
     def _pause(self, paused: bool, _request: Any, _response: Any) -> Any:

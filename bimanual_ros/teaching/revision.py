@@ -5,16 +5,19 @@ import pickle
 import subprocess
 import sys
 import unicodedata
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 from bimanual_ros.errors import InputError, naming
 from bimanual_ros.segments.examples import Example
+from bimanual_ros.segments.model import Model
 from bimanual_ros.segments.settings import TeachingSettings
 from bimanual_ros.teaching.live import Lesson
 from bimanual_ros.teaching.model_file import load_model, save_model
+from bimanual_ros.teaching.review import review
+from bimanual_ros.teaching.training import teach
 
 _NICENESS = 10  # the stream comes first
 
@@ -43,16 +46,27 @@ def add_lesson(path: Path, lesson: Lesson, given: Mapping[str, Any]) -> Revision
     )
 
 
+def without(model: Model, names: Iterable[str]) -> list[Example]:
+    """The examples that are left when each LABEL or LABEL/EXAMPLE is taken out."""
+    unwanted = {unicodedata.normalize("NFC", name) for name in names}
+    if unknown := unwanted.difference(*map(_names, model.examples)):
+        labels = ", ".join(dict.fromkeys(example.label for example in model.examples))
+        raise InputError(f"has no {', '.join(sorted(unknown))}; its labels are: {labels}")
+    return [example for example in model.examples if not _names(example) & unwanted]
+
+
+def _names(example: Example) -> set[str]:
+    return {example.label, unicodedata.normalize("NFC", f"{example.label}/{example.name}")}
+
+
 def forget(path: Path, label: str, *, last_example_only: bool, may_delete: bool) -> Revision:
     """With nothing left there is no model, so the file is deleted if `may_delete`."""
     model, label = load_model(path), unicodedata.normalize("NFC", label.strip())
-    matching = [index for index, example in enumerate(model.examples) if example.label == label]
-    if not matching:
-        labels = ", ".join(dict.fromkeys(example.label for example in model.examples))
-        raise InputError(f"{path}: has no {label}; its labels are: {labels}")
-    unwanted = matching[-1:] if last_example_only else matching
+    examples = [f"{label}/{example.name}" for example in model.examples if example.label == label]
+    with naming(path):
+        kept = without(model, examples[-1:] if last_example_only and examples else [label])
     message = f"Forgot {'the last example of ' if last_example_only else ''}{label}."
-    if kept := [example for index, example in enumerate(model.examples) if index not in unwanted]:
+    if kept:
         return Revision(message, _retrain(path, kept, model.options))
     if not may_delete:
         raise InputError(f"{path}: nothing would be left; delete the file instead")
@@ -62,9 +76,6 @@ def forget(path: Path, label: str, *, last_example_only: bool, may_delete: bool)
 
 
 def _retrain(path: Path, examples: Sequence[Example], options: TeachingSettings) -> tuple[str, ...]:
-    from bimanual_ros.teaching.review import review  # training's libraries stay out of a running graph
-    from bimanual_ros.teaching.training import teach
-
     model = teach(examples, options)
     findings = tuple(f"{each.label}{f'/{each.example}' if each.example else ''}: {each.text}" for each in review(model))
     save_model(model, path)

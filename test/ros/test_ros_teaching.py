@@ -28,7 +28,7 @@ def own_model(tmp_path, model):
 
 @pytest.fixture
 def driver(tmp_path, probe, own_model):
-    with Stages(tmp_path, probe.namespace, model=own_model, image_topic="image"):
+    with Stages(tmp_path, probe.namespace, model=own_model, image_topic="image", always_armed="spread"):
         yield Driver(probe).connect(REST)
 
 
@@ -108,6 +108,7 @@ def test_pause_forget_and_reload(probe, driver, model, own_model):
     assert driver.labels(1) == ["cross"]
 
     assert "its labels are" in probe.call("forget_gesture", ForgetGesture, label="unheard of").message
+    assert "always_armed" in probe.call("forget_gesture", ForgetGesture, label="spread").message
     assert probe.call("forget_gesture", ForgetGesture, label="cross").success
     assert known(probe) == {"spread": 3, "pull down": 3}
     driver.play([*CROSS, *SPREAD])
