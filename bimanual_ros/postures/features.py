@@ -49,11 +49,13 @@ def shape_vector(hand: HandTrack, *, mirrored: bool = False, turn: float = 0.0) 
     if has_landmarks(hand):
         points = hand.shape.reshape(-1, 3) * (1, 1, DEPTH_WEIGHT)
         spans = np.linalg.norm(points[_FROM] - points[_TO], axis=1)
-        direction = pointing_direction(points) * (-1 if mirrored else 1, 1)
-        return np.concatenate([_scaled(spans / spans.mean(), SPAN_TOLERANCE), direction / DIRECTION_TOLERANCE])
+        direction = pointing_direction(points) * (-1 if mirrored else 1, 1) / DIRECTION_TOLERANCE
+        return np.concatenate([_scaled(spans / spans.mean(), SPAN_TOLERANCE), direction], dtype=np.float32)
     picture = hand.silhouette.reshape(_SQUARE)[:, :: -1 if mirrored else 1]
-    pixels = cv2.GaussianBlur(_turned(picture, turn) if turn else picture, (5, 5), 0).ravel() / 255
-    return np.concatenate([_scaled(hand.shape[_GEOMETRY], GEOMETRY_TOLERANCE), _scaled(pixels, PIXEL_TOLERANCE)])
+    pixels = cv2.GaussianBlur(_turned(picture, turn) if turn else picture, (5, 5), 0).ravel() / np.float32(255)
+    return np.concatenate(
+        [_scaled(hand.shape[_GEOMETRY], GEOMETRY_TOLERANCE), _scaled(pixels, PIXEL_TOLERANCE)], dtype=np.float32
+    )
 
 
 def pointing_direction(points: Array) -> Array:
