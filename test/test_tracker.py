@@ -143,6 +143,13 @@ def test_a_box_that_flow_carries_off_a_covered_hand_is_not_believed():
     assert centre(last.hands[1].box) == pytest.approx((320, 240), abs=0.3 * SIZE)
 
 
+@pytest.mark.parametrize(("evidence", "count"), [(RIGHT, 1), (0.0, 1), (LEFT, 2)])
+def test_a_hand_detected_twice_gets_no_twin_but_a_left_hand_on_a_right_one_counts(evidence, count):
+    first, second = hand(300, RIGHT, 1), hand(310, evidence, 2)
+    seen = track([[first]] * 5 + [[first, second]] * 5 + [[first]] * 5)
+    assert {len(tracks.hands) for tracks in seen[5:]} == {count}
+
+
 def test_a_covered_hand_that_never_shows_again_is_given_up():
     seen = track([*list(meeting(then_pass=False))[:20], *[[hand(320, RIGHT, 1)]] * 90])
     assert states(seen[-1]) == {"right": "visible"}
@@ -164,7 +171,7 @@ def test_any_detections_give_finite_boxes_and_distinct_ids_and_sides(blobs):
         if blobs:
             hands = [replace(each, silhouette=rng.integers(256, size=1024, dtype=np.uint8)) for each in hands]
         found = tracker.step(HandDetections(Moment(1, n, time), VIEW, tuple(hands))).hands
-        assert len({each.id for each in found}) == len({each.side for each in found}) == len(found) >= len(hands)
+        assert len({each.id for each in found}) == len({each.side for each in found}) == len(found) >= bool(hands)
         for each in found:
             assert np.abs([*each.box, *each.velocity]).max() < 1e4
             assert each.box[:2] <= each.box[2:]

@@ -17,6 +17,8 @@ SAME_TRAIL = 5.0  # log odds
 SUREST_WITHOUT_TRAIL = 2.0  # log odds; when the networks have lost every hand, much may have happened
 ANYWHERE = -3.0  # log likelihood of a hand that comes into view at no particular place
 JUMPED = -4.0  # and of one that was in view elsewhere a frame ago
+TWIN_GAP = 0.5  # hand sizes
+CLEAR_SIDE = 1.5  # log odds
 CLOSE_CALL = 12.0  # log odds below which shapes are compared too: fast hands can bounce between two frames
 SHAPE_WEIGHT = 6.0  # log odds for an unchanged silhouette
 
@@ -40,6 +42,17 @@ def associate(
     if not (is_blob(detections[0]) or any(hand.continues_as(each) for hand in hands if hand for each in detections)):
         margin = min(margin, SUREST_WITHOUT_TRAIL)
     return pairing, probability(-margin)
+
+
+def without_twin(detections: Sequence[HandDetection]) -> Sequence[HandDetection]:
+    """Two boxes on one spot, where no hands were about to meet, are one hand unless one is right and one left."""
+    if len(detections) != 2 or is_blob(detections[0]):
+        return detections
+    worse, better = sorted(detections, key=lambda each: each.score)
+    least, most = sorted(each.right_evidence for each in detections)
+    if math.hypot(*offset(worse.box, better.box)) > TWIN_GAP * better.size or min(most, -least) > CLEAR_SIDE:
+        return detections
+    return [better]
 
 
 def without_stray(pairing: Pairing) -> Pairing:

@@ -11,11 +11,12 @@ import numpy as np
 from bimanual_ros.segmentation.detections import HandDetection
 from bimanual_ros.tracking.occlusion import Occlusion
 from bimanual_ros.tracking.rectangle import offset
-from bimanual_ros.tracking.silhouettes import area, centre_of_gravity, unlikeness
+from bimanual_ros.tracking.silhouettes import area, centre_of_gravity, unlikeness, variance_along
 
 SURE_CONTINUITY = 4.0  # log odds at which that cue levels off
 CLEAR_ORDER = 0.1  # hand sizes²: gap before times gap after, from which their order is clear
 LANE_SPREAD = 0.12  # hand sizes by which the gap across the line of approach changes, if the paths are straight
+WIDEST_GAP = 0.6  # hand sizes at which that cue levels off
 STAYING_SPREAD = 0.2  # hand sizes by which even a still hand shifts
 SAME_SHAPE, SIMILAR_SHAPE = 0.2, 0.35  # of unlikeness; beyond them the hands have changed shape, which says nothing
 SHAPE_NOISE = 0.01
@@ -35,17 +36,17 @@ def shape_cues(occlusion: Occlusion, first: HandDetection, second: HandDetection
 def motion_cues(occlusion: Occlusion, first: HandDetection, second: HandDetection) -> dict[str, float]:
     size = occlusion.size
     # Gaps as complex numbers, turned so that the real axis is the line along which the hands approached.
-    approach = complex(*np.subtract(*occlusion.entry_velocities)) / size
-    turn = np.exp(-1j * np.angle(approach)) / size
+    turn = np.exp(-1j * occlusion.approach_direction) / size
     before, after = (
         turn * complex(*(centre_of_gravity(other) - centre_of_gravity(one)))
         for one, other in (occlusion.before, (first, second))
     )
     went_back = math.tanh(before.real * after.real / CLEAR_ORDER)
     # To pass, hands must overlap fully, unless that fell between two frames. Shapes may have changed meanwhile.
-    missed = abs(approach) * occlusion.longest_step / 2
+    missed = occlusion.approach_speed * occlusion.longest_step / 2
     bare = min(_bare_share(occlusion, *pair) for pair in (occlusion.before, (first, second)))
-    time_to_pass = (abs(before) + abs(after)) / max(abs(approach), 1e-3)
+    closest = sum(_closest_gap(occlusion, *pair) for pair in (occlusion.before, (first, second))) / 2
+    time_to_pass = (abs(before) + abs(after)) / max(occlusion.approach_speed, 1e-3)
     lingering = math.log(max(occlusion.duration / max(time_to_pass, 1e-3), 1))
     gaps = zip(occlusion.gaps, np.divide(offset(first.box, second.box), size), strict=True)
     continuity = sum(gap.log_likelihood(out) - gap.log_likelihood(-out) for gap, out in gaps)
@@ -56,6 +57,7 @@ def motion_cues(occlusion: Occlusion, first: HandDetection, second: HandDetectio
         "same direction apart": math.cos(np.angle(before) - np.angle(after)),
         "went back": went_back,
         "went back without a full overlap": went_back * min(max(bare - missed, 0), 1),
+        "went back without meeting": went_back * min(max(closest - missed, 0), WIDEST_GAP),
         "went back after lingering": went_back * min(lingering, 1),
     }
 
@@ -68,6 +70,12 @@ def _bare_share(occlusion: Occlusion, one: HandDetection, other: HandDetection) 
     """The share of the smaller hand that the larger did not cover even when the blob was smallest."""
     smaller, larger = sorted((area(one), area(other)))
     return (occlusion.least_area - larger) / max(smaller, 1)
+
+
+def _closest_gap(occlusion: Occlusion, *hands: HandDetection) -> float:
+    """In hand sizes. Two like shapes a gap apart have their own variance plus a quarter of its square."""
+    own = sum(variance_along(hand, occlusion.approach_direction) for hand in hands) / 2
+    return 2 * math.sqrt(max(occlusion.least_variance - own, 0)) / occlusion.size
 
 
 def _staying(occlusion: Occlusion, *hands: HandDetection) -> float:

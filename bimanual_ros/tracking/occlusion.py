@@ -1,5 +1,6 @@
 """Two hands inside one blob: the occlusion rectangle (thesis 7.3.2), and where each hand is within it."""
 
+import cmath
 import math
 from collections import deque
 
@@ -8,7 +9,7 @@ from bimanual_ros.segmentation.detections import HandDetection
 from bimanual_ros.tracking.hand import FollowedHand
 from bimanual_ros.tracking.kalman import KinematicFilter
 from bimanual_ros.tracking.rectangle import Affine, Rectangle, box_around, extent, offset, zoom
-from bimanual_ros.tracking.silhouettes import area
+from bimanual_ros.tracking.silhouettes import area, variance_along
 
 GAP_VARIANCE = 0.12**2  # hand sizes²: a gap read off the blob is only as good as the remembered widths
 ROOM_FOR_TWO = 0.15  # hand sizes by which a blob must outgrow either hand to show that both are in it
@@ -59,9 +60,11 @@ class Occlusion:
         self.size = (first.size + second.size) / 2
         self.entry = offset(first.detection.box, second.detection.box)  # px
         self.entry_velocities = first.rectangle.centre_velocity, second.rectangle.centre_velocity  # px/s
+        closing = complex(*self.entry_velocities[0]) - complex(*self.entry_velocities[1])
+        self.approach_speed, self.approach_direction = cmath.polar(closing / self.size)  # hand sizes/s, rad
         self.starts = Rectangle(first.rectangle.ahead(-step)), Rectangle(second.rectangle.ahead(-step))
         self.duration = self.longest_step = step
-        self.least_area = math.inf  # px²
+        self.least_area = self.least_variance = math.inf  # px²; the variance along the approach
         self.velocities: deque[SideVelocities] = deque(maxlen=LONGEST_RECORD)
         self._extents = [extent(hand.box) for hand in self.before]
         speeds = zip(*self.entry_velocities, strict=True)
@@ -102,6 +105,7 @@ class Occlusion:
         room = [(whole[axis] - (extents[0][axis] + extents[1][axis]) / 2) / self.size for axis in (0, 1)]
         spare = [(whole[axis] - max(extents[0][axis], extents[1][axis])) / self.size for axis in (0, 1)]
         self.least_area = min(self.least_area, area(blob))
+        self.least_variance = min(self.least_variance, variance_along(blob, self.approach_direction))
         for gap, magnitude, beyond in zip(self.gaps, room, spare, strict=True):
             gap.correct(min(magnitude, 2 * beyond))  # a hand within the other's span may be anywhere in it
         gaps = [gap.likeliest for gap in self.gaps]

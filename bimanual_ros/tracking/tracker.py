@@ -5,7 +5,7 @@ from collections.abc import Callable
 from bimanual_ros.geometry import Box, enclosing
 from bimanual_ros.segmentation.detections import HandDetection, HandDetections, View
 from bimanual_ros.sources.frame import Moment
-from bimanual_ros.tracking.association import associate, without_stray
+from bimanual_ros.tracking.association import associate, without_stray, without_twin
 from bimanual_ros.tracking.hand import FollowedHand, is_unconfirmed
 from bimanual_ros.tracking.identity import Identity, probability
 from bimanual_ros.tracking.occlusion import Occlusion
@@ -90,7 +90,7 @@ class Tracker:
         return True
 
     def _follow(self, found: tuple[HandDetection, ...], view: View, step: float, time: float) -> None:
-        pairing, exchanged = associate(self._hands, found, time)
+        pairing, exchanged = associate(self._hands, found if self._alarm else without_twin(found), time)
         if self._merged and pairing[0] and pairing[1]:
             self._merged.measure(enclosing(pairing[0].box, pairing[1].box))
             exchanged = probability(-self._judge(self._merged, pairing[0], pairing[1]))
