@@ -22,6 +22,7 @@ class Movements:
         self._trail: deque[tuple[float, Box]] = deque(maxlen=round(TRAIL * 60))
         self._quiet_until = -np.inf
         self._start: float | None = None
+        self._sizes: list[float] = []
 
     def hands_between(self, start: float, end: float) -> Box:
         during = [box for time, box in self._trail if start <= time <= end]

@@ -15,7 +15,9 @@ from bimanual_ros.sources.frame import Moment
 
 LINK_NOISE = 1e-5  # the thesis's 0.2 would cap belief at 0.82 for a single gesture
 ODDS = 2.0  # that a gesture needs against all else, at a strictness of 1
+CLEAR_LEAD = 20.0  # odds that a periodic gesture needs against the other gestures
 SETTLE = 0.1  # s without a better account, after which a gesture has ended
+HURRIED = 1.4  # an account that rushed its last states is passed by this factor by one that takes its time
 REPEAT_GAP = 0.25  # s; the same gesture again within this is a repetition, and no new event
 CYCLE_GAP = 1.0  # s; the same for a periodic one, which may falter
 JOINING = 0.3  # s; a movement that starts this soon after joining a stream may have been under way
@@ -89,7 +91,10 @@ class Fusion:
         prior = self._memory if going_on and self._settings.network == "memory" else self._prior
         self._marginals = self._network(prior, likelihoods(candidates.evidence), LINK_NOISE)
         best = int((self._marginals.root[:-1] - self._needed).argmax())
-        self._leader = best if self._marginals.root[best] > self._needed[best] else None
+        root = self._marginals.root
+        # A movement that repeats will bring more evidence, so doubt about which one it is can wait.
+        clear = not candidates.cycles[best] or root[best] > CLEAR_LEAD * (1 - root[best] - root[-1])
+        self._leader = best if clear and root[best] > self._needed[best] else None
 
     def _decide(self, event: SegmentEvent) -> Gesture | Rejection | None:
         if (leader := self._leader) is None:
@@ -109,13 +114,14 @@ class Fusion:
         return None if start < self._joined else self._announce(event, leader, start, end)
 
     def _rival_is_alive(self, event: SegmentEvent, leader: int) -> bool:
-        """Whether a longer gesture, of which this one may be the first part, is heading for more evidence."""
+        """Whether a longer account, of which this one may be the first part, is heading for more evidence."""
         if not len(event.unfinished):
             return event.part != "rest"
         middle = (self._candidates.starts[leader] + self._candidates.ends[leader]) / 2
         covers = event.moment.time - event.unfinished_duration < middle
-        alive = covers & (event.unfinished > self._candidates.totals[leader])
-        alive[leader] = False
+        total = self._candidates.totals[leader]
+        alive = covers & (event.unfinished > total)
+        alive[leader] &= event.unfinished[leader] > HURRIED * total and self._candidates.cycles[leader] <= 1
         return bool(alive.any())
 
     def _repeat(self, announced: _Announced, end: float, cycle: float) -> None:

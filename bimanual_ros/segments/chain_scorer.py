@@ -1,7 +1,8 @@
 """The default scorer: follows a continuous stream with every gesture's chains of partial HMMs."""
 
 from collections.abc import Mapping
-from typing import cast
+from dataclasses import replace
+from typing import Any, cast
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from bimanual_ros.segments.features import Observations, layout_for
 from bimanual_ros.segments.ticks import TICK, blend, ticks_between
 from bimanual_ros.segments.viterbi import TICKS, Paths
 
-EVIDENCE_A_TICK = 0.2  # ticks and groups are far from independent
+EVIDENCE_A_TICK = 0.6  # for a fit of 1 and the root of the number of groups: neither ticks nor groups are independent
 FIRST_CYCLE_COST = 2.0  # a glimpse of one quick cycle proves less than a whole gesture
 LEAST_COMPLETION = 0.25  # for a path to count as under way
 
@@ -24,13 +25,13 @@ class ChainScorer:
     def __init__(self, fitted: Mapping[str, Array], detector: str) -> None:
         self._chains = chains = Chains.from_arrays(fitted)
         self._layout = layout_for(detector)
-        self.emissions = Emissions(chains.states, self._layout)
+        self.emissions = Emissions(chains, self._layout)
         self._paths = Paths(chains, self.emissions.gains)
         self._parts = cast(list[Part], chains.parts())
         gains = chains.chain_means(self.emissions.gains)
         self._shares = (gains / gains.sum(axis=0)).astype(np.float32)
         self._thresholds = fitted["thresholds"][chains.chain_of_state]
-        self._worth = EVIDENCE_A_TICK * self._paths.gains
+        self._worth = EVIDENCE_A_TICK * np.sqrt(self._paths.gains)
         self._usual_ticks = chains.ticks[chains.chain_of_state]
         self._not_under_way = np.where((chains.completion > LEAST_COMPLETION) & (chains.completion < 1), 0, -np.inf)
         self._chains_of = _Rivals(fitted["gestures"])
@@ -66,10 +67,10 @@ class ChainScorer:
         totals = np.maximum(rates[chains.lasts] * ticks[chains.lasts], NO_ACCOUNT)
         # Cycles differ in length, and a poor one must not win by being short.
         chain = self._chains_of.best(np.where(chains.periodic, rates[chains.lasts], totals))
-        lengths = ticks[chains.lasts[chain]]
-        evidence = EVIDENCE_A_TICK * paths.sums[:ALONG, chains.lasts[chain]]
+        ends = chains.lasts[chain]
+        evidence = paths.sums[:ALONG, ends] * (self._worth[ends] / paths.gains[ends])
         evidence += self._shares[:, chain] * (totals[chain] - evidence.sum(axis=0))
-        cycles = np.zeros_like(lengths)
+        lengths, cycles = ticks[ends], np.zeros(len(ends), np.float32)
         if len(periodic := self._periodic):
             runs = self._runs.extend(evidence[:, periodic], lengths[periodic])
             evidence[:, periodic] = runs[:LENGTH] - FIRST_CYCLE_COST * self._shares[:, chain[periodic]]
@@ -78,7 +79,7 @@ class ChainScorer:
         promise = np.maximum(rates * self._usual_ticks + self._not_under_way, NO_ACCOUNT)
         state = self._states_of.best(promise)
         leader = state[(promise[state] * chains.completion[state]).argmax()]
-        part = self._parts[leader] if promise[leader] > 0 else "rest"
+        part: Part = self._parts[leader] if promise[leader] > 0 else "rest"
         unfinished = promise[state], ticks[state] * TICK, chains.completion[state]
         return Accounts(part, evidence, lengths * TICK, np.full_like(lengths, ago), cycles, *unfinished)
 
@@ -98,8 +99,6 @@ class _Rivals:
 def _better_of(older: Accounts, newer: Accounts) -> Accounts:
     """At a low frame rate a gesture may end at a tick between two frames."""
     keep = older.evidence.sum(axis=0) > newer.evidence.sum(axis=0)
-    complete = (np.where(keep, getattr(older, name), getattr(newer, name)) for name in _COMPLETE)
-    return Accounts(newer.part, *complete, newer.unfinished, newer.unfinished_duration, newer.completion)
-
-
-_COMPLETE = ("evidence", "duration", "ago", "cycles")
+    names = ("evidence", "duration", "ago", "cycles")
+    complete: dict[str, Any] = {name: np.where(keep, getattr(older, name), getattr(newer, name)) for name in names}
+    return replace(newer, **complete)

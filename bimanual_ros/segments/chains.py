@@ -7,12 +7,22 @@ from functools import cached_property
 import numpy as np
 
 from bimanual_ros.geometry import Array
-from bimanual_ros.segments.emissions import States
+
+
+@dataclass(frozen=True)
+class States:
+    """A row a state."""
+
+    means: Array
+    weights: Array  # a column a group: how much of it the examples showed
+    idle: Array  # a column a hand: 1 when it must keep out
+    touching: Array  # the share of the time that the hands touch
 
 
 @dataclass(frozen=True)
 class Chain:
     states: States
+    slack: Array  # values x directions in which a group is forgiven a deviation: wholly at length 1
     ticks: float  # that the examples took
     periodic: bool  # it is one cycle of a movement that repeats
 
@@ -21,6 +31,7 @@ class Chain:
 class Chains:
     states: States
     lengths: Array  # this and the next have an entry a chain
+    slack: Array
     ticks: Array
     periodic: Array
 
@@ -30,6 +41,7 @@ class Chains:
         return cls(
             States(*(np.concatenate(column, dtype=np.float32) for column in columns)),
             np.array([len(chain.states.means) for chain in chains]),
+            np.array([chain.slack for chain in chains], np.float32),
             np.array([chain.ticks for chain in chains], np.float32),
             np.array([chain.periodic for chain in chains]),
         )
@@ -37,10 +49,10 @@ class Chains:
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Array]) -> "Chains":
         states = States(*(arrays[field.name] for field in fields(States)))
-        return cls(states, arrays["lengths"], arrays["ticks"], arrays["periodic"])
+        return cls(states, *(arrays[field.name] for field in fields(cls)[1:]))
 
     def arrays(self) -> dict[str, Array]:
-        return {**vars(self.states), "lengths": self.lengths, "ticks": self.ticks, "periodic": self.periodic}
+        return vars(self.states) | {field.name: getattr(self, field.name) for field in fields(self)[1:]}
 
     @cached_property
     def lasts(self) -> Array:

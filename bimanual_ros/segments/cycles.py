@@ -6,7 +6,8 @@ from bimanual_ros.geometry import Array
 from bimanual_ros.segments.ticks import TICK
 
 LONGEST_CYCLE = 4.0  # s
-MEMORY = 1.5  # s in which a cycle's evidence fades to 1/e, so that a new movement can overtake a long one
+MEMORY = 3.0  # s in which a cycle's evidence fades to 1/e
+MOST_CARRIED = 6.0  # from one cycle to the next, so that a new movement soon overtakes a long one
 SLACK = np.arange(-1, 4)[:, None]  # ticks by which a cycle may start after the last one ended
 LENGTH, CYCLES = 3, 4  # after the channels: the ticks and the cycles that a run spans
 
@@ -31,9 +32,12 @@ class Runs:
         choice = self._totals[(self._tick - back) % depth, self._gestures].argmax(axis=0)
         back = back[choice, self._gestures]
         before = (self._tick - back) % depth, self._gestures
-        goes_on = self._totals[before] > 0
+        totals = self._totals[before]
+        # All runs give up the same excess, which keeps the differences between them.
+        carried = totals * np.exp(back * (-TICK / MEMORY)) - max(totals.max() - MOST_CARRIED, 0)
+        goes_on = (totals > 0) & (carried > 0)
         runs = self._runs[before].T * goes_on
-        runs[:LENGTH] = runs[:LENGTH] * np.exp(back * (-TICK / MEMORY)) + evidence
+        runs[:LENGTH] = runs[:LENGTH] * (carried / np.maximum(totals, 1e-6)) + evidence
         runs[LENGTH] += np.where(goes_on, back, ticks)
         runs[CYCLES] += 1
         self._runs[self._tick % depth] = runs.T

@@ -1,7 +1,9 @@
 """What the models see of the hands: groups of features that are free of place, distance and frame rate."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -36,32 +38,13 @@ class Group:
     length: int
     width: float  # the distance at which the density has fallen by about half
     gain: float
+    jitter: float = np.inf  # in widths; a direction in which examples vary more than this is widened to match
 
 
-LANDMARK_GROUPS = (Group("pose", 63, 0.35, 1.0), Group("fingers", len(_SPANS), 0.29, 0.8))
-BLOB_GROUPS = (Group("outline", 14, 0.22, 1.4),)
+LANDMARK_GROUPS = (Group("pose", 63, 0.19, 1.0, 0.35), Group("fingers", len(_SPANS), 0.14, 0.8, 0.35))
+BLOB_GROUPS = (Group("outline", 14, 0.13, 1.4, 0.35),)
 MOVEMENT_GROUPS = (Group("heading", 2, 0.3, 0.6), Group("place", 2, 0.35, 0.7))
 PAIR_GROUPS = (Group("offset", 2, 0.4, 0.7),)
-
-
-class Layout:
-    """Where each group stands in a row of values, and whose it is."""
-
-    def __init__(self, hand_groups: tuple[Group, ...]) -> None:
-        groups = (*hand_groups, *hand_groups, *PAIR_GROUPS)
-        lengths = [group.length for group in groups]
-        self.channels = np.repeat([LEFT, RIGHT, PAIR], [len(hand_groups), len(hand_groups), len(PAIR_GROUPS)])
-        self.group_of_value = np.repeat(np.arange(len(groups)), lengths)
-        self.edges = np.concatenate([[0], np.cumsum(lengths)])
-        self.widths = np.array([group.width for group in groups], np.float32)
-        self.gains = np.array([group.gain for group in groups], np.float32)
-        self.heading_groups = np.flatnonzero([group.name == "heading" for group in groups])
-        self.headings = np.flatnonzero(np.isin(self.group_of_value, self.heading_groups))
-
-
-@cache
-def layout_for(detector: str) -> Layout:
-    return Layout((*(LANDMARK_GROUPS if detector == "learned" else BLOB_GROUPS), *MOVEMENT_GROUPS))
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,6 +61,48 @@ class Observations:
 
     def __getitem__(self, rows: slice | Array) -> "Observations":
         return Observations(self.values[rows], self.weights[rows], self.present[rows], self.engaged[rows])
+
+    @classmethod
+    def joined(cls, parts: Sequence["Observations"]) -> "Observations":
+        return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
+
+
+class Layout:
+    """Where each group stands in a row of values, and whose it is."""
+
+    def __init__(self, hand_groups: tuple[Group, ...], exchangeable: bool) -> None:
+        self.exchangeable = exchangeable  # the shape tells a left hand from a right, whatever the tracker calls it
+        groups = (*hand_groups, *hand_groups, *PAIR_GROUPS)
+        lengths = [group.length for group in groups]
+        self.channels = np.repeat([LEFT, RIGHT, PAIR], [len(hand_groups), len(hand_groups), len(PAIR_GROUPS)])
+        self.group_of_value = np.repeat(np.arange(len(groups)), lengths)
+        self.edges = np.concatenate([[0], np.cumsum(lengths)])
+        self.columns = [slice(*edges) for edges in pairwise(self.edges)]
+        self.jitters = [group.jitter for group in groups]
+        self.widths = np.array([group.width for group in groups], np.float32)
+        self.gains = np.array([group.gain for group in groups], np.float32)
+        self.heading_groups = np.flatnonzero([group.name == "heading" for group in groups])
+        self.headings = np.flatnonzero(np.isin(self.group_of_value, self.heading_groups))
+
+    def exchanged(self, seen: Observations) -> Observations:
+        """Each hand under the other's name. This is no mirror image."""
+
+        def swapped(columns: Array, channels: Array, pair_sign: int = 1) -> Array:
+            left, right, pair = (columns[:, channels == channel] for channel in (LEFT, RIGHT, PAIR))
+            return np.concatenate([right, left, pair_sign * pair], axis=1)
+
+        return Observations(
+            swapped(seen.values, self.channels[self.group_of_value], pair_sign=-1),
+            swapped(seen.weights, self.channels),
+            seen.present[:, [RIGHT, LEFT, PAIR]],
+            seen.engaged[:, [RIGHT, LEFT, PAIR]],
+        )
+
+
+@cache
+def layout_for(detector: str) -> Layout:
+    learned = detector == "learned"
+    return Layout((*(LANDMARK_GROUPS if learned else BLOB_GROUPS), *MOVEMENT_GROUPS), exchangeable=learned)
 
 
 def observe(rows: Array, detector: str) -> Observations:

@@ -10,8 +10,8 @@ STAY = GO_ON = 0.495  # so a state lasts two ticks
 SKIP = 0.01
 TOLL = 0.3  # a tick and group; without it a path would gain by lingering in a state that happens to fit
 PACE_COST = 0.1  # a group, for the squared log of a path's duration over the examples'
-LEAST_TRAVEL = 0.65  # of the examples' heading, that the hands must show to pay nothing
-STILL_COST = 1.0  # a group, for hands that show none of it: a still hand is no wave
+LEAST_TRAVEL = 0.5  # of the examples' heading, that the hands must show to pay nothing
+STILL_COST = 2.5  # a group, for hands that show none of it: a still hand is no wave
 STILL = 0.02  # a tick; in a gesture with less squared heading than this, there is no travel to show
 TICKS = TO_GO + 1  # the row of a path's sums that counts its ticks
 

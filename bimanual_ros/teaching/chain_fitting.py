@@ -1,20 +1,20 @@
 """Teach the default scorer: chains for each gesture, and how well they must fit."""
 
 from collections.abc import Sequence
-from dataclasses import fields, replace
 
 import numpy as np
 
 from bimanual_ros.geometry import Array
 from bimanual_ros.segments.chains import Chain, Chains
+from bimanual_ros.segments.emissions import Emissions
 from bimanual_ros.segments.features import Layout, Observations, layout_for
 from bimanual_ros.teaching.lessons import Lessons
 from bimanual_ros.teaching.partial_hmm import ChainHMM
 from bimanual_ros.teaching.strokes import ticks_of
 from bimanual_ros.teaching.takes import Take, best_fits, chain_of, cut_takes
-from bimanual_ros.teaching.thresholds import expected_fit, raised_above, threshold
+from bimanual_ros.teaching.thresholds import expected_fit, thresholds
 
-ALIKE = 0.15  # the fit from which takes share a chain
+ALIKE = 0.0  # the fit from which takes share a chain
 ROUNDS = 2  # of Baum-Welch, which starts from a take and so has little to move
 MOST_CHAINS, MOST_CYCLES = 4, 12  # of one gesture
 
@@ -22,23 +22,19 @@ MOST_CHAINS, MOST_CYCLES = 4, 12  # of one gesture
 def fit(lessons: Lessons) -> dict[str, Array]:
     layout = layout_for(lessons.detector)
     chains: list[Chain] = []
-    gestures, thresholds, expected = [], [], []
+    gestures, expected = [], []
     for gesture, examples in enumerate(lessons.gestures):
         takes = cut_takes(examples)
         own = [chain_of(take, layout) for take in takes]
         fits = best_fits(own, [take.ticks for take in takes], layout)
-        usual = expected_fit(fits, takes)
+        expected.append(expected_fit(fits, takes))
         for seed, members in _kinds(fits, MOST_CYCLES if takes[0].periodic else MOST_CHAINS):
             chains.append(_trained(own[seed], [takes[member] for member in members], layout))
             gestures.append(gesture)
-            expected.append(usual)
-            thresholds.append(threshold(usual, chains[-1], layout))
-    ignored = best_fits(chains, [ticks_of(example)[0] for example in lessons.ignored], layout).max(axis=0, initial=-1)
-    return {
-        **Chains.of(chains).arrays(),
-        "gestures": np.array(gestures),
-        "thresholds": raised_above(ignored, np.array(thresholds), np.array(expected)).astype(np.float32),
-    }
+    joined = Chains.of(chains)
+    ignored = best_fits(chains, [ticks_of(example)[0] for example in lessons.ignored], layout)
+    least_fits = thresholds(joined, np.array(gestures), np.array(expected), ignored, lessons.detector)
+    return {**joined.arrays(), "gestures": np.array(gestures), "thresholds": least_fits.astype(np.float32)}
 
 
 def _kinds(fits: Array, most: int) -> list[tuple[int, Array]]:
@@ -57,8 +53,8 @@ def _trained(chain: Chain, takes: Sequence[Take], layout: Layout) -> Chain:
     takes = [take for take in takes if 2 * len(take.ticks) > len(chain.states.means) + 1]
     if len(takes) < 2:
         return chain
-    columns = ([getattr(take.ticks, field.name) for take in takes] for field in fields(Observations))
-    hmm = ChainHMM(chain.states, Observations(*map(np.concatenate, columns)), layout)
+    seen = Emissions(Chains.of([chain]), layout).oriented(Observations.joined([take.ticks for take in takes]))
+    hmm = ChainHMM(chain, seen, layout)
     for _ in range(ROUNDS):
         hmm.fit(np.arange(len(hmm.seen))[:, None], [len(take.ticks) for take in takes])
-    return replace(chain, states=hmm.states, ticks=hmm.occupancy.sum() / len(takes))
+    return hmm.chain

@@ -7,10 +7,11 @@ import numpy as np
 from hmmlearn.base import BaseHMM
 
 from bimanual_ros.geometry import Array
-from bimanual_ros.segments.emissions import ALONG, Emissions, States
+from bimanual_ros.segments.chains import Chain, Chains
+from bimanual_ros.segments.emissions import ALONG, Emissions
 from bimanual_ros.segments.features import Layout, Observations
 from bimanual_ros.segments.viterbi import GO_ON, SKIP, STAY, TOLL
-from bimanual_ros.teaching.takes import states_from
+from bimanual_ros.teaching.takes import estimate
 
 SHARPENING = 2.0  # keeps neighbouring states from blurring into each other
 
@@ -21,10 +22,10 @@ class ChainHMM(BaseHMM):
     hmmlearn is given the indices of the ticks in `seen`, whose rows are more than vectors. One `fit` is one round.
     """
 
-    def __init__(self, states: States, seen: Observations, layout: Layout, sharpening: float = SHARPENING) -> None:
-        count = len(states.means) + 2
+    def __init__(self, chain: Chain, seen: Observations, layout: Layout, sharpening: float = SHARPENING) -> None:
+        count = len(chain.states.means) + 2
         super().__init__(count, n_iter=1, params="", init_params="")
-        self.states, self.seen, self.layout, self.sharpening = states, seen, layout, sharpening
+        self.chain, self.seen, self.layout, self.sharpening = chain, seen, layout, sharpening
         steps = STAY * np.eye(count) + GO_ON * np.eye(count, k=1) + SKIP * np.eye(count, k=2)
         steps[0, 2] = steps[1, 1] = steps[-3, -1] = steps[-2, -2] = 0  # the chain's first and last state take one tick
         # What is left of each row leads to a dead end, so that a step costs the same everywhere.
@@ -34,7 +35,7 @@ class ChainHMM(BaseHMM):
         self.startprob_ = np.pad([0.5, 0.5], (0, count - 1))
 
     def _init(self, indices: Array, lengths: Sequence[int] | None = None) -> None:
-        emissions = Emissions(self.states, self.layout)
+        emissions = Emissions(Chains.of([self.chain]), self.layout)
         ratios = emissions.terms(self.seen)[:, :ALONG].sum(axis=1) - TOLL * emissions.gains.sum(axis=0).mean()
         self._log_ratios = np.pad(self.sharpening * ratios.astype(float), ((0, 0), (1, 2)))
         self._log_ratios[:, -1] = -np.inf
@@ -45,13 +46,13 @@ class ChainHMM(BaseHMM):
         return ratios
 
     def _initialize_sufficient_statistics(self) -> dict[str, Any]:
-        return {"occupancy": np.zeros((len(self.seen), self.n_components))}
+        return {"takes": 0, "occupancy": np.zeros((len(self.seen), self.n_components))}
 
     def _accumulate_sufficient_statistics(
         self, stats: dict[str, Any], indices: Array, lattice: Array, posteriors: Array, *lattices: Array
     ) -> None:
         stats["occupancy"][indices[:, 0]] = posteriors
+        stats["takes"] += 1
 
     def _do_mstep(self, stats: dict[str, Any]) -> None:
-        self.occupancy = stats["occupancy"][:, 1:-2]
-        self.states = states_from(self.seen, self.occupancy, self.layout)
+        self.chain = estimate(self.seen, stats["occupancy"][:, 1:-2], stats["takes"], self.chain.periodic, self.layout)

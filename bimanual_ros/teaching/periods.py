@@ -9,7 +9,7 @@ from bimanual_ros.segments.ticks import TICK
 FEWEST_CYCLES = 2.25  # three, of which the first and last merge with the way from and to rest
 SHORTEST_CYCLE = 4  # ticks
 LEAST_SWING = 0.25  # of the autocorrelation, from its trough to its peak, however many cycles there are
-CHANCE_SWING = 2.6  # over the number of cycles: what a movement that does not repeat may reach
+CHANCE_SWING = 6.0  # over cycles to the 1.6: what a movement that does not repeat may reach
 LEAST_STIR = 0.15  # the features' variance in their widths, below which the hands are held
 
 
@@ -24,14 +24,19 @@ def period(stroke: Observations, layout: Layout) -> tuple[float, float]:
     # One wild group, such as a hand that was misread, must not outweigh the movement.
     spread = np.add.reduceat(centred**2, layout.edges[:-1], axis=1)
     centred /= np.sqrt(1 + spread)[:, layout.group_of_value]
-    products = centred @ centred.T
+    # Headings repeat most clearly, and their sum does so even while touching hands are taken for each other.
+    headings = centred[:, layout.headings]
+    telling = np.hstack([centred / 2, headings, headings[:, :2] + headings[:, 2:]])
+    products = telling @ telling.T
     correlation = np.array([products.diagonal(lag).mean() for lag in range(longest + 2)])
     correlation /= max(correlation[0], LEAST_STIR)
 
     lags = np.arange(SHORTEST_CYCLE, longest + 1)
     before, at, after = correlation[lags - 1], correlation[lags], correlation[lags + 1]
     swings = np.where((at >= before) & (at >= after), at - np.minimum.accumulate(correlation)[lags], 0)
-    first = int(np.argmax(swings >= 0.75 * swings.max()))  # multiples of the period swing as much
+    clarities = swings / np.maximum(LEAST_SWING, CHANCE_SWING * (lags / len(stroke)) ** 1.6)
+    best = int(clarities.argmax())
+    first = int(np.argmax(swings >= 0.75 * swings[best]))  # multiples of the period swing as much
     bend = 2 * at[first] - before[first] - after[first]
     ticks = lags[first] + ((after[first] - before[first]) / (2 * bend) if swings[first] and bend else 0)
-    return float(ticks), float(swings[first] / max(LEAST_SWING, CHANCE_SWING * ticks / len(stroke)))
+    return float(ticks), float(clarities[best])

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from bimanual_ros.geometry import Array
-from bimanual_ros.segments.chains import Chain, Chains
-from bimanual_ros.segments.emissions import Emissions, States
+from bimanual_ros.segments.chains import Chain, Chains, States
+from bimanual_ros.segments.emissions import Emissions
 from bimanual_ros.segments.examples import Example
 from bimanual_ros.segments.features import PAIR, Layout, Observations, layout_for
 from bimanual_ros.segments.viterbi import Paths
@@ -21,6 +21,8 @@ HOLD = 0.4  # a held hand gets this share of a moving one's states, since people
 BRISK = (0.4, 1.0)  # a heading, and a change of features in their widths over two ticks, that are no hold
 TAKES_PART = 0.25  # of a take's time that a hand must be engaged
 STROKE_MARGIN, CYCLE_MARGIN = 8, 2  # ticks around a take, in which another take's chain may look for it
+SLACK_RANK = 4
+OUTLIER = 3.0  # widths, at which a deviation counts half
 CHUNK = 256  # ticks whose emissions are held at once
 
 
@@ -61,8 +63,8 @@ def _spread(takes: list[Take]) -> list[Take]:
     return [takes[index] for index in np.unique(np.linspace(0, len(takes) - 1, MOST_TAKES).round().astype(int))]
 
 
-def states_from(seen: Observations, occupancy: Array, layout: Layout) -> States:
-    """The states that explain `seen`, given how much each tick (a row) belongs to each state (a column)."""
+def estimate(seen: Observations, occupancy: Array, takes: int, periodic: bool, layout: Layout) -> Chain:
+    """The chain that explains `seen`, given how much each tick (a row) belongs to each state (a column)."""
     time = occupancy.sum(axis=0)[:, None] + 1e-6
     weights = occupancy.T @ seen.weights
     means = occupancy.T @ (seen.values * seen.weights[:, layout.group_of_value])
@@ -70,12 +72,31 @@ def states_from(seen: Observations, occupancy: Array, layout: Layout) -> States:
     busy = engaged[:, :PAIR].mean(axis=0)
     takes_part = (busy > TAKES_PART) | (busy == busy.max())
     channels = np.append(takes_part, takes_part.all())
-    return States(
+    states = States(
         means / (weights[:, layout.group_of_value] + 1e-6),
         weights / time * channels[layout.channels],
         ~takes_part * (1 - engaged[:, :PAIR]),
         engaged[:, PAIR],
     )
+    return Chain(states, _slack(seen, occupancy, states, layout), occupancy.sum() / takes, periodic)
+
+
+def _slack(seen: Observations, occupancy: Array, states: States, layout: Layout) -> Array:
+    """Each group's main directions of deviation from the states' means: a covariance tied over the chain."""
+    residuals = (seen.values - states.means[occupancy.argmax(axis=1)]) / layout.widths[layout.group_of_value]
+    weights = seen.weights * occupancy.sum(axis=1, keepdims=True)
+    slack = np.zeros((residuals.shape[1], SLACK_RANK))
+    for group, (columns, jitter) in enumerate(zip(layout.columns, layout.jitters, strict=True)):
+        if jitter < np.inf and states.weights[:, group].any():
+            deviations = residuals[:, columns]
+            counted = weights[:, group] / (1 + (deviations**2).sum(axis=1) / OUTLIER**2)
+            freedom = max(counted.sum() - states.weights[:, group].sum(), counted.sum() / 2)  # the means took some
+            variances, directions = np.linalg.eigh((deviations.T * counted) @ deviations / freedom)
+            variances = variances[-SLACK_RANK:].clip(0)
+            slack[columns, : len(variances)] = directions[:, -SLACK_RANK:] * np.sqrt(
+                variances / (variances + jitter**2)
+            )
+    return slack
 
 
 def chain_of(take: Take, layout: Layout) -> Chain:
@@ -88,13 +109,13 @@ def chain_of(take: Take, layout: Layout) -> Chain:
     count = max(round(progress[-1] / TICKS_A_STATE), FEWEST_STATES)
     edges = np.linspace(0, progress[-1], count + 1)
     overlap = np.minimum(progress[:, None], edges[1:]) - np.maximum(np.append(0, progress[:-1])[:, None], edges[:-1])
-    return Chain(states_from(seen, overlap.clip(0), layout), len(seen), take.periodic)
+    return estimate(seen, overlap.clip(0) / overlap.clip(0).sum(axis=1, keepdims=True), 1, take.periodic, layout)
 
 
 def best_fits(chains: Sequence[Chain], recordings: Sequence[Observations], layout: Layout) -> Array:
     """Recordings x chains: how well each chain fits where it fits best."""
     joined = Chains.of(chains)
-    emissions = Emissions(joined.states, layout)
+    emissions = Emissions(joined, layout)
     paths = Paths(joined, emissions.gains)
     best = np.full((len(recordings), len(chains)), -np.inf)
     for row, seen in zip(best, recordings, strict=True):

@@ -5,15 +5,19 @@ from collections.abc import Sequence
 import numpy as np
 
 from bimanual_ros.geometry import Array
-from bimanual_ros.segments.chains import Chain
-from bimanual_ros.segments.features import Layout
+from bimanual_ros.segments.chains import Chains
+from bimanual_ros.segments.features import layout_for
 from bimanual_ros.teaching.takes import Take
 
-RETAKE_LOSS = 0.3  # how much worse than the take itself a new take usually fits its chain
+RETAKE_LOSS = 0.5  # how much worse than the take itself a new take usually fits its chain
 GUESS_WEIGHT = 0.5  # of that guess, in held-out examples
-USUAL_FIT = 0.45
-BASE = -0.15
-SLOPE = 0.6
+USUAL_FIT = 0.25
+BASE = -0.35
+BLOB_BASE = -0.08
+OWN_SHARE = 0.5
+ROOM = 0.45
+LOWEST = -0.9
+SLOPE = 0.4
 FEW_GROUPS = 0.4
 CLEARANCE = 0.05  # above a movement that is to be ignored
 
@@ -33,9 +37,14 @@ def expected_fit(fits: Array, takes: Sequence[Take]) -> float:
     return (GUESS_WEIGHT * guess + count * float(np.median(held_out or [0]))) / (GUESS_WEIGHT + count)
 
 
-def threshold(expected: float, chain: Chain, layout: Layout) -> float:
-    groups = float((chain.states.weights @ layout.gains).mean())
-    return BASE + SLOPE * (expected - USUAL_FIT) + FEW_GROUPS / groups
+def thresholds(chains: Chains, gestures: Array, expected: Array, ignored: Array, detector: str) -> Array:
+    """One for each chain. `expected` is by gesture; `ignored` is the fit of each movement to ignore x chains."""
+    # Much of the noise comes from the camera and the range, which all gestures share.
+    shared = (OWN_SHARE * expected + (1 - OWN_SHARE) * np.median(expected))[gestures]
+    groups = chains.chain_means(chains.states.weights @ layout_for(detector).gains)
+    usual = (BASE if detector == "learned" else BLOB_BASE) + SLOPE * (shared - USUAL_FIT) + FEW_GROUPS / groups
+    usual = np.maximum(np.minimum(usual, shared - ROOM), LOWEST)
+    return raised_above(ignored.max(axis=0, initial=-np.inf), usual, expected[gestures])
 
 
 def raised_above(ignored: Array, thresholds: Array, expected: Array) -> Array:
