@@ -24,6 +24,7 @@ FLOW_CRITERIA = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 6, 0.02)
 AGREEMENT = 0.4  # thumbnail px within which a corner moves with the camera
 AGREEING_SHARE = 0.4
 CHANGE_CONTRAST = 0.09  # of the picture's mean level
+USUAL_SCALE = 4.0  # px in a thumbnail px, for which that holds
 LEAST_CHANGE = 4.0  # grey levels; noise stays below
 CUT_SHARE = 0.18  # of the picture changes at a cut, beyond the most that changed lately
 CUT_MEMORY = 0.7  # s
@@ -42,7 +43,7 @@ class CameraMotion:
         self._corners = np.empty((0, 2), np.float32)
         self._corners_found = -math.inf
         self._most_changed = CUT_SHARE  # of the picture, lately; fades
-        self._time = self._changed_share = 0.0
+        self._time = 0.0  # s
 
     def step(self, picture: Picture, hands: Sequence[Box]) -> Motion:
         """`hands` are where they were in the last frame."""
@@ -61,9 +62,10 @@ class CameraMotion:
         camera = self._estimate(last, grey, difference, [tuple(side / scale for side in box) for box in hands])
         if camera is not None:
             difference = cv2.absdiff(_moved(last, camera, onto=grey), grey)
-        threshold = max(CHANGE_CONTRAST * level, LEAST_CHANGE)
+        # The more of the picture a thumbnail pixel stands for, the fainter a small hand is in it.
+        threshold = max(CHANGE_CONTRAST * level / math.sqrt(max(scale / USUAL_SCALE, 1)), LEAST_CHANGE)
         changed = cv2.threshold(difference, threshold, 255, cv2.THRESH_BINARY)[1]
-        self._changed_share = share = cv2.countNonZero(changed) / changed.size
+        share = cv2.countNonZero(changed) / changed.size
         usual = self._most_changed * math.exp(-elapsed / CUT_MEMORY)
         self._most_changed = max(usual, share)
         if share > usual + CUT_SHARE:

@@ -10,8 +10,7 @@ from bimanual_ros.geometry import Array, Box
 from bimanual_ros.segmentation.picture import Window
 
 WRIST, INDEX_BASE, MIDDLE_BASE, RING_BASE = 0, 5, 9, 13
-PALM = np.array([0, 1, 2, 5, 9, 13, 17])
-FINGER_WIDTH = 0.25  # palm lengths
+FINGER_WIDTH = 0.2  # palm lengths
 PALM_AND_FIRST_JOINTS = np.array([0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18])
 # Along the palm, twice across it, and along the middle finger.
 BONES = np.array([(0, 5), (0, 9), (0, 13), (0, 17), (5, 17), (5, 17), (9, 10), (10, 11), (11, 12)]).T
@@ -52,12 +51,12 @@ def palm_centre(points: Array) -> tuple[float, float]:
 
 
 def paint_over(pixels: Array, points: Array) -> None:
-    """Hide the hand whose landmarks, in these pixels, are `points`."""
+    """Hide the hand whose landmarks, in these pixels, are `points`. A patch with fingers would still be a hand."""
     colour = cv2.mean(pixels[0])[:3]
     thickness = max(round(FINGER_WIDTH * math.dist(points[WRIST], points[MIDDLE_BASE])), 1)
-    points = np.rint(points).astype(np.int32)
-    cv2.fillConvexPoly(pixels, cv2.convexHull(points[PALM]), colour)
-    cv2.polylines(pixels, list(points[1:].reshape(5, 4, 2)), False, colour, thickness)
+    outline = cv2.convexHull(np.rint(points).astype(np.int32))
+    cv2.fillConvexPoly(pixels, outline, colour)
+    cv2.polylines(pixels, [outline], True, colour, thickness)
 
 
 def bounds(points: Array) -> Box:

@@ -8,13 +8,13 @@ from bimanual_ros.geometry import Box, centre
 from bimanual_ros.segmentation.camera_motion import Motion
 from bimanual_ros.segmentation.detections import HandDetection
 from bimanual_ros.segmentation.exposure import Exposure
-from bimanual_ros.segmentation.faces import Faces
+from bimanual_ros.segmentation.faces import Face, Faces
 from bimanual_ros.segmentation.landmarks import Sighting, bounds, pointing
 from bimanual_ros.segmentation.networks import HAND_SIZE_IN_PALMS, Find, Networks, log_odds
 from bimanual_ros.segmentation.operator_rule import OWN_SIDE, REACH, Hand, Operator, is_idle, owner
 from bimanual_ros.segmentation.pair import Pair
 from bimanual_ros.segmentation.picture import Picture
-from bimanual_ros.segmentation.search import Search
+from bimanual_ros.segmentation.search import Look, Search
 from bimanual_ros.segmentation.sight import Sight
 from bimanual_ros.segmentation.trail import Trail
 
@@ -22,6 +22,8 @@ LEAST_SCORE = 0.6  # of the landmark network, to begin following a hand
 LEAST_ODDS = 1.2  # log odds, the palm network's and the landmark network's together
 USUAL_SIZES = 0.35  # the logarithm of a hand's size over its owner's face's is rarely further from 0,
 ODD_SIZE_ODDS = 5.0  # and each unit beyond takes so much more evidence
+ON_FACE_ODDS = 2.0
+FEATURE_SIZE = 0.6  # face sizes
 MOST_TRIES = 2  # palms of one search that the landmark network is asked about
 FACE_GAP = 1.5  # s between searches for faces
 FACE_SPAN = 2.5 * REACH  # hand sizes across the window in which a hand's owner is sought
@@ -76,11 +78,9 @@ class _Scene:
         self._review(sight.picture)
 
     def follow_hands(self, sight: Sight, motion: Motion) -> list[HandDetection]:
-        self.pair.follow(sight, motion.camera)
+        self.pair.follow(sight, motion)
         if look := self._search.plan(sight.picture, motion.changed):
-            wanted = (palm for palm in sight.palms(*look) if self._is_wanted(palm, sight.picture))
-            for palm in itertools.islice(wanted, MOST_TRIES):
-                self._try(palm, sight)
+            self._look(look, sight)
         for trail in self.pair.trails:
             trail.remember(sight.picture)
         return [trail.detection() for trail in self.pair.trails]
@@ -88,6 +88,7 @@ class _Scene:
     def _review(self, picture: Picture) -> None:
         hands = [_as_hand(trail) for trail in self.pair.trails]
         kept = self._operator.review(hands, self._faces.known, picture)
+        kept = [keep and not _is_feature(hand, self._faces.known) for keep, hand in zip(kept, hands, strict=True)]
         for trail, hand in zip(self.pair.trails, hands, strict=True):
             trail.idle = self._operator.face is not None and is_idle(hand, self._operator.face)
         self.pair.trails = list(itertools.compress(self.pair.trails, kept))
@@ -97,6 +98,14 @@ class _Scene:
         if picture.time - self._faces.searched >= FACE_GAP:
             self._faces.search(picture.fitted(hand.x, hand.y, FACE_SPAN * hand.size) if hand else picture.whole, sight)
             self._stirred = False
+
+    def _look(self, look: Look, sight: Sight) -> None:
+        palms = sight.palms(look.window, look.resolution, look.behind.points if look.behind else None)
+        if look.behind:
+            self.pair.look_behind(look.behind, palms, sight)
+            return
+        for palm in itertools.islice((palm for palm in palms if self._is_wanted(palm, sight.picture)), MOST_TRIES):
+            self._try(palm, sight)
 
     def _is_wanted(self, palm: Find, picture: Picture) -> bool:
         trails, faces = self.pair.trails, self._faces.known
@@ -113,11 +122,7 @@ class _Scene:
         odds = log_odds(sighting.score) + log_odds(palm.score)
         if sighting.score < LEAST_SCORE or odds < LEAST_ODDS:
             self.pair.steer(palm)
-            return
-        face = owner(hand, self._faces.known)
-        if face and odds < LEAST_ODDS + ODD_SIZE_ODDS * (abs(math.log(hand.size / face.size)) - USUAL_SIZES):
-            return
-        if not self.pair.renew(sighting):
+        elif odds >= LEAST_ODDS + _suspicion(hand, self._faces.known) and not self.pair.renew(sighting):
             self._admit(sighting, hand, sight)
 
     def _admit(self, sighting: Sighting, hand: Hand, sight: Sight) -> None:
@@ -132,6 +137,22 @@ class _Scene:
             operator.face = owner(hand, faces)
             pair.begin(sighting, picture.time, [])
         self._review(picture)
+
+
+def _suspicion(hand: Hand, faces: list[Face]) -> float:
+    """Log odds against a hand of an odd size, such as a fold of a scarf, and against one in the midst of a face."""
+    face = owner(hand, faces)
+    oddness = max(abs(math.log(hand.size / face.size)) - USUAL_SIZES, 0) if face else 0.0
+    return ODD_SIZE_ODDS * oddness + ON_FACE_ODDS * any(_is_on(face, hand) for face in faces)
+
+
+def _is_on(face: Face, hand: Hand) -> bool:
+    return math.hypot(hand.x - face.x, hand.y - face.y) < face.size / 2
+
+
+def _is_feature(hand: Hand, faces: list[Face]) -> bool:
+    """Whether the network has taken a nose or a mouth for a small hand."""
+    return any(_is_on(face, hand) and hand.size < FEATURE_SIZE * face.size for face in faces)
 
 
 def _as_hand(trail: Trail) -> Hand:

@@ -57,6 +57,8 @@ class Operator:
             self.face = None
             return [False] * len(hands)
         kept = [self._still_owns(hand, faces) for hand in hands]
+        if self.face is None and len(hands) == 2 and not could_pair(*hands):
+            kept[1] = False
         if any(keep and not is_idle(hand, self.face) for hand, keep in zip(hands, kept, strict=True)):
             self._raised = picture.time
         return kept

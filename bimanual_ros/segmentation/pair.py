@@ -3,23 +3,26 @@
 import math
 from collections.abc import Iterator
 
-from bimanual_ros.geometry import Array
-from bimanual_ros.segmentation.landmarks import WRIST, Sighting, separation
+from bimanual_ros.geometry import Array, centre
+from bimanual_ros.segmentation.camera_motion import Motion
+from bimanual_ros.segmentation.landmarks import WRIST, Sighting, bounds, palm_centre, separation
 from bimanual_ros.segmentation.networks import Find
+from bimanual_ros.segmentation.picture import Picture
 from bimanual_ros.segmentation.sight import Sight
-from bimanual_ros.segmentation.trail import Trail
+from bimanual_ros.segmentation.trail import MOVING, Trail
 
-LEAST_SCORE = 0.5  # to go on following a hand
-LEAST_MOVING_SCORE = 0.3
-TWIN_SEPARATION = 0.25  # hand sizes between two sets of landmarks on the same hand
-TWIN_WRISTS = 0.2  # hand sizes
+LEAST_SCORE, LEAST_MOVING_SCORE = 0.5, 0.3  # to go on following a hand; what moves is seldom a pattern on a shirt
+LEAST_PALM_BEHIND, LEAST_SCORE_BEHIND = 0.45, 0.75  # to begin following one that the other half covers
+BESIDE = 0.14  # hand sizes between two palms
+TWIN_SEPARATION, TWIN_WRISTS = 0.25, 0.2  # hand sizes between two sets of landmarks on the same hand
+ON_TOP = 0.3  # hand sizes between centres
 CONTACT = 1.0  # hand sizes between centres
 NEAR = 1.2  # hand sizes from a lost hand within which a new find is that hand
+MASKED_JUMP = 0.4  # hand sizes; with the other hand painted over, the network will take a forearm for a hand
 CLEAR_SIDE = 2.0  # log odds
-GRACE, CONTACT_GRACE = 0.15, 0.3  # s for which flow carries a hand that the network misses
-LONGEST_GRACE = 0.6
 DIFFICULT_TIME = 0.7  # s
-MASKED_JUMP = 0.4
+GRACE, CONTACT_GRACE, LONGEST_GRACE = 0.15, 0.3, 1.0  # s for which flow carries a hand that the network misses
+UNCONVINCING_TIME = 1.5  # s for which a hand may be both doubtful and still
 
 
 class Pair:
@@ -28,26 +31,26 @@ class Pair:
         self._numbers = numbers
         self.last_contact = -math.inf  # s
 
-    def follow(self, sight: Sight, camera: Array) -> None:
-        time = sight.picture.time
+    def follow(self, sight: Sight, motion: Motion) -> None:
+        time, alone = sight.picture.time, not self.touching()
         for trail in self.trails:
-            trail.carry(sight.picture, camera)
+            trail.carry(sight.picture, motion, alone)
         if self.touching():
             self.last_contact = time
         for trail in self.trails:
-            if trail.due():
+            if trail.is_due():
                 self._measure(trail, sight)
-        grace = CONTACT_GRACE if self.touching() else GRACE
-        self.trails = [trail for trail in self.trails if not _is_lost(trail, grace)]
-        if len(self.trails) == 2 and are_twins(self.trails[0].points, self.trails[1]):
-            weaker = min(self.trails, key=lambda trail: (not trail.missed, trail.sighting.score))
-            if weaker.missed:
-                self.trails.remove(weaker)
+        touching = self.touching()
+        self.trails = [trail for trail in self.trails if not _is_lost(trail, touching, sight.picture)]
+        if len(self.trails) == 2:
+            weaker, stronger = sorted(self.trails, key=lambda trail: trail.credibility)
+            if weaker.missed and _is_same_hand(weaker.points, weaker.right_evidence, stronger):
+                self.trails = [stronger]
 
     def renew(self, sighting: Sighting) -> bool:
         """Give a hand that a search found to the trail that it belongs to, if there is no doubt about that."""
         for trail in sorted(self.trails, key=lambda trail: (trail.missed, separation(sighting.points, trail.points))):
-            if not trail.missed and are_twins(sighting.points, trail):
+            if not trail.missed and _is_same_hand(sighting.points, sighting.right_evidence, trail):
                 if sighting.score > trail.sighting.score:
                     trail.see(sighting)
                 return True
@@ -59,16 +62,26 @@ class Pair:
     def beside(self, sighting: Sighting) -> list[Trail]:
         """The trails that would stay if this new hand were followed: the least credible one makes room."""
         if len(self.trails) < 2:
-            return [
-                trail for trail in self.trails if not trail.missed or trail.right_evidence * sighting.right_evidence < 0
-            ]
+            side = sighting.right_evidence
+            return [trail for trail in self.trails if not trail.missed or trail.right_evidence * side < 0]
         weakest = min(self.trails, key=lambda trail: (trail.credibility, separation(trail.points, sighting.points)))
         if weakest.sure or weakest.credibility >= sighting.score:
             return self.trails
         return [trail for trail in self.trails if trail is not weakest]
 
     def begin(self, sighting: Sighting, time: float, staying: list[Trail]) -> None:
-        self.trails = [*staying, Trail(next(self._numbers), sighting, time)]
+        self.trails = [*staying, Trail(next(self._numbers), sighting, time, masked=False)]
+
+    def look_behind(self, front: Trail, palms: list[Find], sight: Sight) -> None:
+        """Take up a hand that was found with `front` painted over. A forearm looks like one, but of no clear side."""
+        apart = (palm for palm in palms if math.dist(palm_centre(front.points), (palm.x, palm.y)) > BESIDE * front.size)
+        palm = next(apart, None)
+        if palm is None or palm.score < LEAST_PALM_BEHIND:
+            return
+        sighting = sight.hand(palm.hand_window(), careful=True, hiding=front.points)
+        other_side = sighting.right_evidence * math.copysign(1, -front.right_evidence) > CLEAR_SIDE
+        if sighting.score >= LEAST_SCORE_BEHIND and other_side and not _are_twins(sighting.points, front):
+            self.trails = [front, Trail(next(self._numbers), sighting, front.time, masked=True)]
 
     def steer(self, palm: Find) -> None:
         """A blurred hand has a palm but no landmarks. That still tells a trail that has lost it where to go."""
@@ -78,7 +91,8 @@ class Pair:
 
     def is_difficult(self, trail: Trail) -> bool:
         """The larger landmark network is worth its time at contact, and for a hand that leaves the smaller in doubt."""
-        return not trail.idle and trail.time - max(self.last_contact, trail.doubted) < DIFFICULT_TIME
+        recent = trail.time - max(self.last_contact, trail.doubted) < DIFFICULT_TIME
+        return (recent or trail.missed) and not trail.idle
 
     def is_difficult_at(self, palm: Find) -> bool:
         near = (trail for trail in self.trails if math.dist(trail.centre, (palm.x, palm.y)) < CONTACT * trail.size)
@@ -91,11 +105,12 @@ class Pair:
         return math.dist(first.centre, second.centre) < CONTACT * max(first.size, second.size)
 
     def _measure(self, trail: Trail, sight: Sight) -> None:
+        """If that gives nothing or the other hand, try again with the other hand painted over."""
         other = next(each for each in self.trails if each is not trail) if self.touching() else None
         if not (other and trail.masked and not other.missed):
             sighting = sight.hand(trail.window(), self.is_difficult(trail))
-            if sighting.score >= (LEAST_MOVING_SCORE if trail.moving else LEAST_SCORE):
-                if other is None or not are_twins(sighting.points, other):
+            if sighting.score >= (LEAST_MOVING_SCORE if trail.speed > MOVING and not trail.missed else LEAST_SCORE):
+                if other is None or not _are_twins(sighting.points, other):
                     return trail.see(sighting)
                 if _is_rather(sighting, trail, other):
                     trail.see(sighting)
@@ -103,23 +118,34 @@ class Pair:
         if other and not other.missed:
             sighting = sight.hand(trail.window(), careful=True, hiding=other.points)
             near = separation(sighting.points, trail.points) < MASKED_JUMP * trail.size
-            if sighting.score >= LEAST_SCORE and near and not are_twins(sighting.points, other):
+            if sighting.score >= LEAST_SCORE and near and not _are_twins(sighting.points, other):
                 return trail.see(sighting, masked=True)
         return trail.miss()
 
 
-def _is_lost(trail: Trail, grace: float) -> bool:
-    """A fast hand is too blurred for the networks, but not for flow."""
-    return trail.missed and (
-        trail.time - max(trail.missed_since, trail.rushed) >= grace or trail.time - trail.missed_since >= LONGEST_GRACE
-    )
+def _is_lost(trail: Trail, touching: bool, picture: Picture) -> bool:
+    time = trail.time
+    if trail.missed_since is None:
+        return not (touching or trail.idle) and time - max(trail.moved, trail.was_sure) > UNCONVINCING_TIME
+    x, y = trail.centre
+    if not (0 <= x <= picture.width and 0 <= y <= picture.height) or time - trail.missed_since >= LONGEST_GRACE:
+        return True
+    # A fast hand is too blurred for the networks, but not for flow.
+    return time - max(trail.missed_since, trail.rushed) >= (CONTACT_GRACE if touching else GRACE)
 
 
-def are_twins(points: Array, trail: Trail) -> bool:
+def _are_twins(points: Array, trail: Trail) -> bool:
     """Two hands with their palms together are close too, but not at the wrists."""
     apart = separation(points, trail.points) / trail.size
     at_wrists = math.dist(points[WRIST], trail.points[WRIST]) / trail.size
     return (apart < TWIN_SEPARATION and at_wrists < TWIN_WRISTS) or apart < TWIN_SEPARATION / 2
+
+
+def _is_same_hand(points: Array, right_evidence: float, trail: Trail) -> bool:
+    """The network can also read one hand in two ways, such as upside down. Only the other side makes it another."""
+    opposite = right_evidence * trail.right_evidence < 0 and abs(right_evidence - trail.right_evidence) > 2 * CLEAR_SIDE
+    on_top = math.dist(centre(bounds(points)), trail.centre) < ON_TOP * trail.size
+    return _are_twins(points, trail) or (on_top and not opposite)
 
 
 def _is_rather(sighting: Sighting, trail: Trail, other: Trail) -> bool:

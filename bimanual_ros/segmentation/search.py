@@ -1,12 +1,13 @@
 """When and where to pay for the palm network. A search is zoomed to the size that a hand would have there.
 
 In the order of their claims: a new scene is surveyed; a lost hand is sought where flow has taken it; a change that
-could be a new hand is looked into at once; and now and then all other change, for a hand that was overlooked.
+could be a new hand is looked into at once; now and then, the place behind a lone hand; and all other change, for a
+hand that was overlooked.
 """
 
 import itertools
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from bimanual_ros.geometry import Array, Box, centre, enclosing
 from bimanual_ros.segmentation.changes import Changes
@@ -15,16 +16,19 @@ from bimanual_ros.segmentation.networks import PALM_RESOLUTIONS
 from bimanual_ros.segmentation.operator_rule import CHEST, OWN_SIDE, REACH, Operator
 from bimanual_ros.segmentation.pair import Pair
 from bimanual_ros.segmentation.picture import Picture, Window, square
+from bimanual_ros.segmentation.trail import FAST, Trail
 
 SURVEY_GAP = 0.03  # s between searches of each kind
 LOST_GAP = 0.075
 NEW_GAP = 0.125  # so that a hand is reported within 0.2 s of appearing
-OVERLOOKED_GAP = 0.45
-CONTACT_GAP = 0.15  # in place of the last, while a hand may be behind the other
+BEHIND_GAP = 0.25
+OVERLOOKED_GAP = 0.6
+CONTACT_GAP = 0.2  # in place of the last, while a hand may be behind the other
 CONTACT_MEMORY = 1.5  # s
+BEHIND_PATIENCE = 0.8  # s for which the search behind a still hand goes on
 
 HAND_IN_WINDOW = 32.0  # px that a hand should measure in the network's input; below 20 it is often missed
-UNKNOWN_HAND = 0.08  # of the picture's longest side: the size assumed when neither a face nor a hand is known
+UNKNOWN_HAND = 48.0  # px, assumed when neither a face nor a hand is known; a larger one makes a larger change
 SIZE_MEMORY = 3.0  # s
 SMALLEST_SPAN = 2.6  # hand sizes across a window
 CHANGE_MARGIN = 1.0  # hand sizes added to what changed
@@ -33,7 +37,12 @@ BODY_SPAN, BODY_DROP = 7.0, 2.6  # face sizes: the side of a window on the body,
 QUARTER_SPAN = 0.56  # of the picture's longest side
 TILTS = (0.0, 0.5, -0.5)  # rad, in turn: a hand that is overlooked at one angle is often found at another
 
-Look = tuple[Window, int]  # with the resolution at which to see it
+
+@dataclass(frozen=True, slots=True)
+class Look:
+    window: Window
+    resolution: int
+    behind: Trail | None = None  # a hand to paint over
 
 
 class Search:
@@ -42,7 +51,7 @@ class Search:
         self._new, self._overlooked = Changes(), Changes()
         self._survey: list[Window] | None = None
         self._tilts = itertools.cycle(TILTS)
-        self._any_time = self._new_time = self._overlooked_time = self._size_time = -math.inf  # s
+        self._any_time = self._new_time = self._behind_time = self._overlooked_time = self._size_time = -math.inf  # s
         self._size = 0.0  # px; 0 when unknown
 
     def plan(self, picture: Picture, changed: Array) -> Look | None:
@@ -55,7 +64,7 @@ class Search:
                 self._new, self._overlooked = Changes(), Changes()
                 return None
         look = self._surveying(picture) or self._for_new(picture) or self._for_lost(picture)
-        look = look or self._for_overlooked(picture)
+        look = look or self._behind_a_hand(picture) or self._for_overlooked(picture)
         if look:
             self._any_time = picture.time
         return look
@@ -72,7 +81,7 @@ class Search:
         if not self._survey or picture.time - self._any_time < SURVEY_GAP:
             return None
         window = self._survey.pop(0)
-        return self._zoomed(window, picture) if self._size else (window, PALM_RESOLUTIONS[-1])
+        return self._zoomed(window) if self._size else Look(window, PALM_RESOLUTIONS[-1])
 
     def _for_lost(self, picture: Picture) -> Look | None:
         missed = [trail for trail in self._pair.trails if trail.missed]
@@ -88,6 +97,20 @@ class Search:
         ignored = [square(*trail.centre, OWN_CHANGE * trail.size) for trail in trails if not trail.missed]
         return self._at(self._new, picture, [*ignored, face.box] if face else ignored, like=face)
 
+    def _behind_a_hand(self, picture: Picture) -> Look | None:
+        """Of two hands that touch, the palm network reports one."""
+        time, trails = picture.time, [trail for trail in self._pair.trails if not trail.missed]
+        if len(trails) != 1 or time - self._behind_time < BEHIND_GAP or time - self._any_time < LOST_GAP:
+            return None
+        (trail,) = trails
+        if trail.idle or trail.speed > FAST or time - trail.moved > BEHIND_PATIENCE:
+            return None
+        self._behind_time = time
+        return self._tilted(Look(Window(*trail.centre, SMALLEST_SPAN * trail.size), PALM_RESOLUTIONS[0], trail))
+
+    def _tilted(self, look: Look) -> Look:
+        return replace(look, window=replace(look.window, angle=next(self._tilts)))
+
     def _for_overlooked(self, picture: Picture) -> Look | None:
         time = picture.time
         gap = CONTACT_GAP if time - self._pair.last_contact < CONTACT_MEMORY else OVERLOOKED_GAP
@@ -95,7 +118,7 @@ class Search:
             return None
         self._overlooked_time = time
         look = self._at(self._overlooked, picture, [], like=None)
-        return look and (replace(look[0], angle=next(self._tilts)), look[1])
+        return look and self._tilted(look)
 
     def _at(self, changes: Changes, picture: Picture, ignored: list[Box], like: Face | None) -> Look | None:
         face, trails, reach = self._operator.face, self._pair.trails, None
@@ -105,21 +128,22 @@ class Search:
                 ignored.append((face.x - OWN_SIDE * face.size, 0, face.x + OWN_SIDE * face.size, picture.height))
         elif face and not self._operator.is_free(picture.time):
             reach = square(face.x, face.y + CHEST * face.size, REACH * face.size)
-        box = changes.take(picture, self._hand_size(picture), reach, ignored, like)
+        box = changes.take(picture, self._hand_size, reach, ignored, like)
         return box and self._around(box, picture)
 
     def _around(self, box: Box, picture: Picture) -> Look:
-        size = self._hand_size(picture)
+        size = self._hand_size
         side = max(box[2] - box[0], box[3] - box[1]) + CHANGE_MARGIN * size
-        return self._zoomed(picture.fitted(*centre(box), max(side, SMALLEST_SPAN * size)), picture)
+        return self._zoomed(picture.fitted(*centre(box), max(side, SMALLEST_SPAN * size)))
 
-    def _zoomed(self, window: Window, picture: Picture) -> Look:
-        wanted = HAND_IN_WINDOW * window.side / self._hand_size(picture)
+    def _zoomed(self, window: Window) -> Look:
+        wanted = HAND_IN_WINDOW * window.side / self._hand_size
         affordable = PALM_RESOLUTIONS if self._size else PALM_RESOLUTIONS[:-1]
-        return window, min(affordable, key=lambda resolution: abs(resolution - wanted))
+        return Look(window, min(affordable, key=lambda resolution: abs(resolution - wanted)))
 
-    def _hand_size(self, picture: Picture) -> float:
-        return self._size or UNKNOWN_HAND * picture.whole.side
+    @property
+    def _hand_size(self) -> float:
+        return self._size or UNKNOWN_HAND
 
 
 def _survey(picture: Picture, face: Face | None) -> list[Window]:

@@ -5,70 +5,144 @@ import math
 import numpy as np
 
 from bimanual_ros.geometry import Array, centre
+from bimanual_ros.segmentation.blur import colour_of, moving_patch
+from bimanual_ros.segmentation.camera_motion import Motion
 from bimanual_ros.segmentation.detections import HandDetection
 from bimanual_ros.segmentation.flow import Patch
 from bimanual_ros.segmentation.landmarks import Sighting, bounds, palm_centre, pointing, separation, window_around
 from bimanual_ros.segmentation.networks import Find
 from bimanual_ros.segmentation.picture import Picture, Window
 
-SIZE_TIME = 0.7  # s over which the size is smoothed
-SIDE_TIME = 0.7  # s, likewise
+SMOOTHING_TIME = 0.7  # s, of the size and the side
 SMALLEST_WINDOW = 1.1  # hand sizes; around a hand that points at the camera it would shrink away
+USUAL_WINDOW = 1.4  # hand sizes
 LONGEST_GUESS = 0.15  # s for which a velocity is trusted
-
-SHORTEST_GAP, LONGEST_GAP = 0.075, 0.6  # s between measurements
-TRAVEL_STALENESS = 1.5  # for each hand size travelled
-SCATTER_STALENESS = 10.0  # for each hand size of scatter
-SCATTER_NOISE = 0.006  # hand sizes
-LOST_MISMATCH = 0.5
-SURPRISE_STALENESS = 4.0
-DOUBT_STALENESS = 1.0
-URGENT = 3.0
-FAST = 2.8
-MOVING = 0.3
-MASKED_CREDIT = 0.6
-SAME_PALM = 0.28
-SAME_ANGLE = 0.4
-IDLE_STALENESS = 0.4
-MISSED_SCORE = 0.2
+MOVING, FAST = 0.3, 2.8  # hand sizes/s; a fast hand is blurred
 SURE_SCORE = 0.8
+MISSED_SCORE = 0.2  # reported while the network misses the hand
+MASKED_CREDIT = 0.6  # of a score that was won with the other hand painted over
+SAME_PALM, SAME_ANGLE = 0.28, 0.4  # hand sizes and rad within which a palm is this hand's
+
+# The network is asked again when the staleness of its last answer reaches 1.
+SHORTEST_GAP, LONGEST_GAP = 0.075, 0.6  # s
+URGENT_STALENESS = 3.0  # does not wait for the shortest gap
+TRAVEL_STALENESS = 1.5  # for each hand size travelled
+SCATTER_STALENESS = 10.0  # for each hand size by which the landmarks moved apart: fingers at work
+SCATTER_NOISE = 0.006  # hand sizes
+SURPRISE_STALENESS = 4.0  # for each hand size by which the last answer differed from the flow's
+COLOUR_PULL = 0.8  # of the way from where flow puts a blurred hand to where its colour is
+IDLE_PACE = 0.4  # at which an idle hand grows stale
+LOST_MISMATCH = 0.5  # flow that matches worse than this has lost the hand
+
 NO_SILHOUETTE = np.empty(0, np.uint8)
 
 
 class Trail:
-    def __init__(self, number: int, sighting: Sighting, time: float) -> None:
+    def __init__(self, number: int, sighting: Sighting, time: float, masked: bool) -> None:
         self.number = number
-        self.size = sighting.size
+        self.points = sighting.points
+        self.size = sighting.size  # px
         self.right_evidence = sighting.right_evidence  # smoothed
-        self.born = self.time = self.seen = self.looked = time  # s; seen: by the network; looked: or missed by it
-        self.sightings = 0
         self.idle = False
-        self.doubted = -math.inf  # s: when the network last had trouble that blur does not explain
-        self.rushed = -math.inf  # s: when flow last followed it at speed
+        self.time = time  # s, as are the next, each of the last frame in which
+        self._seen = self._looked = time  # the network saw the hand, or was asked
+        self.moved = self.was_sure = time  # it moved, or was beyond doubt
+        self.doubted = -math.inf  # the network had trouble that blur does not explain
+        self.rushed = -math.inf  # flow or colour followed the hand at speed
+        self.missed_since: float | None = None
+        self._sightings = 0
         self._velocity = (0.0, 0.0)  # px/s, less the camera's
         self._patch: Patch | None = None
-        self.points = sighting.points
-        self.see(sighting)
+        self._colour: Array | None = None
+        self._misses = 0
+        self.see(sighting, masked)
 
     @property
     def missed(self) -> bool:
-        return self.looked > self.seen
-
-    @property
-    def fast(self) -> bool:
-        return math.hypot(*self._velocity) > FAST * self.size
-
-    @property
-    def sure(self) -> bool:
-        return not self.missed and not self.masked and self.sighting.score >= SURE_SCORE
-
-    @property
-    def moving(self) -> bool:
-        return math.hypot(*self._velocity) > MOVING * self.size
+        return self.missed_since is not None
 
     @property
     def credibility(self) -> float:
         return 0.0 if self.missed else self.sighting.score * (MASKED_CREDIT if self.masked else 1.0)
+
+    @property
+    def sure(self) -> bool:
+        return self.credibility >= SURE_SCORE
+
+    @property
+    def speed(self) -> float:
+        """Hand sizes/s."""
+        return math.hypot(*self._velocity) / self.size
+
+    def window(self) -> Window:
+        """A hand that is missed again and again has turned: most often upwards, as it was raised."""
+        if self._misses >= 2 and self._misses % 2 == 0 and math.cos(self.angle) < 0 and not self.idle:
+            return Window(*self.centre, USUAL_WINDOW * self.size)
+        return window_around(self.points, (USUAL_WINDOW if self.missed else SMALLEST_WINDOW) * self.size)
+
+    def carry(self, picture: Picture, motion: Motion, alone: bool) -> None:
+        """`alone`: no other hand is near, that this one could be taken for by its colour."""
+        elapsed, self.time = picture.time - self.time, picture.time
+        if self._patch is None or elapsed <= 0:
+            return
+        (x, y), (across, down) = self.centre, self._velocity
+        (a, b, c), (d, e, f) = motion.camera.tolist()
+        swept = a * x + b * y + c - x, d * x + e * y + f - y
+        ahead = min(elapsed, LONGEST_GUESS)
+        flow = self._patch.follow(picture, self.points, (swept[0] + ahead * across, swept[1] + ahead * down))
+        shift, patch = flow.shift, None
+        if alone and self._colour is not None and (self.missed or flow.mismatch > LOST_MISMATCH):
+            patch = moving_patch(self._colour, (x + shift[0], y + shift[1]), self.size, picture, motion.changed)
+        if patch:
+            shift = (
+                shift[0] + COLOUR_PULL * (patch[0] - x - shift[0]),
+                shift[1] + COLOUR_PULL * (patch[1] - y - shift[1]),
+            )
+            self.rushed = self.time
+        own = shift[0] - swept[0], shift[1] - swept[1]
+        # Where flow only repeats the guess, a slow hand would creep on for ever.
+        tracked = 0 < flow.mismatch < math.inf or self.speed > FAST
+        self._velocity = (own[0] / elapsed, own[1] / elapsed) if tracked else (0.0, 0.0)
+        staleness = elapsed / LONGEST_GAP + TRAVEL_STALENESS * math.hypot(*own) / self.size
+        staleness += SCATTER_STALENESS * max(flow.scatter - SCATTER_NOISE, 0)
+        self._staleness += staleness * (IDLE_PACE if self.idle else 1)
+        if flow.mismatch > LOST_MISMATCH:
+            self._staleness += 1
+        elif self.speed > FAST:
+            self.rushed = self.time
+        if self.speed > MOVING:
+            self.moved = self.time
+        if self.sure:
+            self.was_sure = self.time
+        self._place(self.points + np.array(shift, np.float32))
+
+    def is_due(self) -> bool:
+        """Whether the landmark network has something to add."""
+        rested = self.time - self._looked >= SHORTEST_GAP
+        if self.missed:  # a fast hand has probably turned too, and the palm network will do better
+            return rested if self.speed <= FAST else self.time - self._looked >= 2 * SHORTEST_GAP
+        if self._sightings == 1:  # a palm gives only a rough window
+            return rested
+        return self._staleness >= (1 if rested else URGENT_STALENESS)
+
+    def see(self, sighting: Sighting, masked: bool = False) -> None:
+        self._sightings += 1
+        weight = max(1 - math.exp((self._seen - self.time) / SMOOTHING_TIME), 1 / self._sightings)
+        self.size += weight * (sighting.size - self.size)
+        self.right_evidence += weight * (sighting.right_evidence - self.right_evidence)
+        surprise = separation(sighting.points, self.points) / self.size
+        self._staleness: float = (SURPRISE_STALENESS * surprise + 1 - sighting.score) * (IDLE_PACE if self.idle else 1)
+        self.sighting, self.masked, self.angle = sighting, masked, pointing(sighting.points)
+        self._seen, self.missed_since, self._misses = self.time, None, 0
+        self._note_look()
+        self._place(sighting.points)
+
+    def miss(self) -> None:
+        if self.missed_since is None:
+            self.missed_since = self.time
+        self.masked = False
+        self._misses += 1
+        self._note_look()
 
     def explains(self, palm: Find) -> bool:
         """Whether the palm is this hand's, as it is already known."""
@@ -81,63 +155,11 @@ class Trail:
         cos, sin = math.cos(palm.angle - self.angle), math.sin(palm.angle - self.angle)
         turned = (self.points - palm_centre(self.points)) @ np.array([[cos, sin], [-sin, cos]])
         self._place((turned + np.array([palm.x, palm.y])).astype(np.float32))
-        self.angle, self.looked = palm.angle, self.time
-
-    def window(self) -> Window:
-        return window_around(self.points, SMALLEST_WINDOW * self.size)
-
-    def see(self, sighting: Sighting, masked: bool = False) -> None:
-        self.sightings += 1
-        elapsed = self.time - self.seen
-        self.size += max(1 - math.exp(-elapsed / SIZE_TIME), 1 / self.sightings) * (sighting.size - self.size)
-        weight = max(1 - math.exp(-elapsed / SIDE_TIME), 1 / self.sightings)
-        self.right_evidence += weight * (sighting.right_evidence - self.right_evidence)
-        surprise = separation(sighting.points, self.points) / self.size
-        self.staleness = SURPRISE_STALENESS * surprise + DOUBT_STALENESS * (1 - sighting.score)
-        self.sighting, self.masked, self.seen, self.looked = sighting, masked, self.time, self.time
-        self.angle = pointing(sighting.points)
-        self._note_doubt()
-        self._place(sighting.points)
-
-    def miss(self) -> None:
-        if not self.missed:
-            self.missed_since = self.time
-        self.looked, self.masked = self.time, False
-        self._note_doubt()
-
-    def carry(self, picture: Picture, camera: Array) -> None:
-        elapsed, self.time = picture.time - self.time, picture.time
-        if self._patch is None or elapsed <= 0:
-            return
-        x, y = self.centre
-        (a, b, c), (d, e, f) = camera.tolist()
-        swept = a * x + b * y + c - x, d * x + e * y + f - y
-        ahead = min(elapsed, LONGEST_GUESS)
-        flow = self._patch.follow(
-            picture, self.points, (swept[0] + ahead * self._velocity[0], swept[1] + ahead * self._velocity[1])
-        )
-        own = flow.shift[0] - swept[0], flow.shift[1] - swept[1]
-        self._velocity = (
-            (own[0] / elapsed, own[1] / elapsed) if 0 < flow.mismatch < math.inf or self.fast else (0.0, 0.0)
-        )
-        if self.fast and flow.mismatch < LOST_MISMATCH:
-            self.rushed = picture.time
-        self.staleness += TRAVEL_STALENESS * math.hypot(*own) / self.size
-        self.staleness += SCATTER_STALENESS * max(flow.scatter - SCATTER_NOISE, 0) + (flow.mismatch > LOST_MISMATCH)
-        self._place(self.points + np.array(flow.shift, np.float32))
-
-    def due(self) -> bool:
-        """Whether the network has something to add."""
-        waited = self.time - self.looked
-        if self.missed and self.fast:  # blurred, and probably turning: the palm network will do better
-            return False
-        if self.missed or self.sightings < 2:
-            return waited >= SHORTEST_GAP
-        return (IDLE_STALENESS if self.idle else 1) * (self.staleness + waited / LONGEST_GAP) >= (
-            1 if waited >= SHORTEST_GAP else URGENT
-        )
+        self.angle, self._looked = palm.angle, self.time
 
     def remember(self, picture: Picture) -> None:
+        if self._seen == self.time and (self._colour is None or (self.sure and self.speed < FAST)):
+            self._colour = colour_of(self.points, picture)
         if not (self._patch and self._patch.holds(self.centre, self.size)):
             self._patch = Patch(picture, self.centre, self.size)
 
@@ -145,13 +167,14 @@ class Trail:
         shape = np.empty((len(self.points), 3), np.float32)
         shape[:, :2], shape[:, 2] = self.points - self.centre, self.sighting.depths
         score, right = (MISSED_SCORE, 0.0) if self.missed else (self.sighting.score, self.sighting.right_evidence)
-        measured = self.seen == self.time
+        measured = self._seen == self.time and not self.missed
         return HandDetection(
             self.box, self.size, score, right, measured, self.number, shape.ravel() / self.size, NO_SILHOUETTE
         )
 
-    def _note_doubt(self) -> None:
-        if not (self.sure or self.fast or self.idle):
+    def _note_look(self) -> None:
+        self._looked = self.time
+        if not (self.sure or self.speed > FAST or self.idle):
             self.doubted = self.time
 
     def _place(self, points: Array) -> None:
