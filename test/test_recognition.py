@@ -21,7 +21,7 @@ from performances import (
 from bimanual_ros.errors import InputError
 from bimanual_ros.fusion.settings import FusionSettings
 from bimanual_ros.fusion.stage import Fusion
-from bimanual_ros.scenes.gestures import Gesture
+from bimanual_ros.scenes.gestures import Gesture, held
 from bimanual_ros.scenes.performance import Performance, fidget, perform
 from bimanual_ros.scenes.scene import Camera
 from bimanual_ros.segments.examples import Example
@@ -106,6 +106,11 @@ def test_a_change_of_movement_with_no_rest_is_caught_within_about_a_cycle():
 
 def test_the_same_gesture_after_a_rest_is_a_new_event():
     assert labels(model_of(), shown("clap", "clap", "spread", "spread")[0]) == ["clap", "clap", "spread", "spread"]
+
+
+def test_a_pose_held_for_long_is_one_event():
+    model = teach(Example("stop", str(seed), tracks_of(perform([held("stop", "open")], seed))) for seed in range(2))
+    assert labels(model, tracks_of(perform([held("stop", "open", 12)], 8))) == ["stop"]
 
 
 def test_a_gesture_that_begins_like_a_shorter_one_is_not_taken_for_it():

@@ -1,7 +1,6 @@
 """The fusion stage: turns the segmenter's evidence into belief, and announces each gesture once."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,6 +8,7 @@ from bimanual_ros.fusion.candidates import Candidates
 from bimanual_ros.fusion.movements import Movements
 from bimanual_ros.fusion.networks import likelihoods, loopy, normalised, remembered, tree
 from bimanual_ros.fusion.outcomes import Belief, Gesture, Outcome, Rejection
+from bimanual_ros.fusion.repetitions import Ongoing
 from bimanual_ros.fusion.settings import FusionSettings
 from bimanual_ros.segments.events import SegmentEvent
 from bimanual_ros.sources.frame import Moment
@@ -18,23 +18,8 @@ ODDS = 2.0  # that a gesture needs against all else, at a strictness of 1
 CLEAR_LEAD = 20.0  # odds that a periodic gesture needs against the other gestures
 SETTLE = 0.1  # s without a better account, after which a gesture has ended
 HURRIED = 1.4  # an account that rushed its last states is passed by this factor by one that takes its time
-REPEAT_GAP = 0.25  # s; the same gesture again within this is a repetition, and no new event
-CYCLE_GAP = 1.0  # s; the same for a periodic one, which may falter
 JOINING = 0.3  # s; a movement that starts this soon after joining a stream may have been under way
 LONGEST_SILENCE = 0.5  # s between events, beyond which fusion has missed too much
-
-
-@dataclass
-class _Announced:
-    gesture: int
-    end: float  # s; moves on while the gesture is repeated
-    counted: float  # s; the end of the last repetition
-    repetitions: int
-    periodic: bool
-
-    @property
-    def gap(self) -> float:
-        return CYCLE_GAP if self.periodic else REPEAT_GAP
 
 
 class Fusion:
@@ -77,7 +62,7 @@ class Fusion:
         self._marginals = self._network(self._prior, likelihoods(self._candidates.evidence), LINK_NOISE)
         self._memory = self._prior
         self._leader: int | None = None
-        self._announced: _Announced | None = None
+        self._announced: Ongoing | None = None
         self._joined = event.moment.time + JOINING if event.moment.sequence else -np.inf
         self._earliest = np.full(len(labels), -np.inf)
         self._armed_until = -np.inf
@@ -87,7 +72,7 @@ class Fusion:
         candidates.expire(now, but=self._leader)
         if len(event.left):
             candidates.offer(event, self._earliest)
-        going_on = announced and announced.periodic and now - announced.end < CYCLE_GAP
+        going_on = announced and announced.periodic and now < announced.until
         prior = self._memory if going_on and self._settings.network == "memory" else self._prior
         self._marginals = self._network(prior, likelihoods(candidates.evidence), LINK_NOISE)
         best = int((self._marginals.root[:-1] - self._needed).argmax())
@@ -99,19 +84,20 @@ class Fusion:
     def _decide(self, event: SegmentEvent) -> Gesture | Rejection | None:
         if (leader := self._leader) is None:
             return None
-        candidates, announced, moment = self._candidates, self._announced, event.moment
-        start, end, cycles = (float(each[leader]) for each in (candidates.starts, candidates.ends, candidates.cycles))
-        if announced and announced.gesture == leader and start < announced.end + announced.gap:
-            self._repeat(announced, end, (end - start) / max(cycles, 1))
+        candidates, last, moment = self._candidates, self._announced, event.moment
+        start, end = float(candidates.starts[leader]), float(candidates.ends[leader])
+        periodic, cycles = bool(candidates.cycles[leader]), max(int(candidates.cycles[leader]), 1)
+        if last and last.gesture == leader and start < last.until:
+            last.go_on(start, end, cycles)
+            self._consume(last)
             return None
-        if not moment.last and ((not cycles and moment.time - end < SETTLE) or self._rival_is_alive(event, leader)):
+        if not moment.last and ((not periodic and moment.time - end < SETTLE) or self._rival_is_alive(event, leader)):
             return None
-        if announced and announced.end > start:
-            cycles *= (end - announced.end) / (end - start)
-            start = announced.end
-        self._announced = _Announced(leader, end, end, max(round(cycles), 1), bool(candidates.cycles[leader]))
+        own_start = max(start, self._earliest[leader])
+        repetitions = max(round(cycles * (end - own_start) / (end - start)), 1)
+        self._announced = Ongoing(leader, periodic, repetitions, end, end, earlier=repetitions - cycles)
         self._consume(self._announced)
-        return None if start < self._joined else self._announce(event, leader, start, end)
+        return None if own_start < self._joined else self._announce(event, leader, float(own_start), end)
 
     def _rival_is_alive(self, event: SegmentEvent, leader: int) -> bool:
         """Whether a longer account, of which this one may be the first part, is heading for more evidence."""
@@ -124,17 +110,10 @@ class Fusion:
         alive[leader] &= event.unfinished[leader] > HURRIED * total and self._candidates.cycles[leader] <= 1
         return bool(alive.any())
 
-    def _repeat(self, announced: _Announced, end: float, cycle: float) -> None:
-        if (since := (end - announced.counted) / cycle) > 0.75:
-            announced.repetitions += round(since)
-            announced.counted = end
-        announced.end = max(announced.end, end)
-        self._consume(announced)
-
-    def _consume(self, announced: _Announced) -> None:
+    def _consume(self, announced: Ongoing) -> None:
         """What a gesture has explained is no evidence for another."""
         self._leader = None
-        self._earliest[:] = announced.end
+        self._earliest[:] = announced.end if announced.periodic else announced.counted
         self._earliest[announced.gesture] = -np.inf
         others = np.arange(len(self._earliest)) != announced.gesture
         if not announced.periodic:

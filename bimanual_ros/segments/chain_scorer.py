@@ -18,6 +18,7 @@ from bimanual_ros.segments.viterbi import TICKS, Paths
 
 EVIDENCE_A_TICK = 0.6  # for a fit of 1 and the root of the number of groups: neither ticks nor groups are independent
 FIRST_CYCLE_COST = 2.0  # a glimpse of one quick cycle proves less than a whole gesture
+ASTRAY = -0.3  # a path that fits a tick worse than this is only lingering
 LEAST_COMPLETION = 0.25  # for a path to count as under way
 
 
@@ -38,12 +39,14 @@ class ChainScorer:
         self._states_of = _Rivals(fitted["gestures"][chains.chain_of_state])
         self._periodic = np.flatnonzero(chains.periodic[self._chains_of.firsts])
         self._runs = Runs(len(self._periodic))
-        self._last: tuple[float, Observations] | None = None
+        self.clear()
 
     def clear(self) -> None:
         self._paths.clear()
         self._runs.clear()
-        self._last = None
+        self._last: tuple[float, Observations] | None = None
+        self._part: Part = "rest"
+        self._next_part: Part = "rest"
 
     def step(self, row: Array, seen: Observations, last: bool) -> Accounts | None:
         time = float(row["time"][0])
@@ -79,9 +82,11 @@ class ChainScorer:
         promise = np.maximum(rates * self._usual_ticks + self._not_under_way, NO_ACCOUNT)
         state = self._states_of.best(promise)
         leader = state[(promise[state] * chains.completion[state]).argmax()]
-        part: Part = self._parts[leader] if promise[leader] > 0 else "rest"
+        leads = promise[leader] > 0 and terms[:ALONG, leader].sum() > ASTRAY * paths.gains[leader]
+        part: Part = self._parts[leader] if leads else "rest"
+        self._part, self._next_part = part if part == self._next_part else self._part, part  # one tick is no segment
         unfinished = promise[state], ticks[state] * TICK, chains.completion[state]
-        return Accounts(part, evidence, lengths * TICK, np.full_like(lengths, ago), cycles, *unfinished)
+        return Accounts(self._part, evidence, lengths * TICK, np.full_like(lengths, ago), cycles, *unfinished)
 
 
 class _Rivals:

@@ -10,6 +10,7 @@ STAY = GO_ON = 0.495  # so a state lasts two ticks
 SKIP = 0.01
 TOLL = 0.3  # a tick and group; without it a path would gain by lingering in a state that happens to fit
 PACE_COST = 0.1  # a group, for the squared log of a path's duration over the examples'
+MOST_PACE_COST = 0.2  # a pose may be held for any time
 LEAST_TRAVEL = 0.5  # of the examples' heading, that the hands must show to pay nothing
 STILL_COST = 2.5  # a group, for hands that show none of it: a still hand is no wave
 STILL = 0.02  # a tick; in a gesture with less squared heading than this, there is no travel to show
@@ -52,5 +53,6 @@ class Paths:
         sums, ticks = self.sums, self.sums[TICKS]
         travel = (sums[ALONG] + STILL * ticks) / (sums[TO_GO] + STILL * ticks)
         fits = (sums[0] + sums[1] + sums[2]) / (ticks * self.gains)
-        fits -= PACE_COST * np.log(ticks / self._usual_ticks) ** 2 + STILL_COST * np.maximum(LEAST_TRAVEL - travel, 0)
+        fits -= np.minimum(PACE_COST * np.log(ticks / self._usual_ticks) ** 2, MOST_PACE_COST)
+        fits -= STILL_COST * np.maximum(LEAST_TRAVEL - travel, 0)
         return np.where(self.scores > -np.inf, fits, -np.inf)

@@ -14,7 +14,8 @@ from bimanual_ros.teaching.strokes import ticks_of
 from bimanual_ros.teaching.takes import Take, best_fits, chain_of, cut_takes
 from bimanual_ros.teaching.thresholds import expected_fit, thresholds
 
-ALIKE = 0.0  # the fit from which takes share a chain
+ALIKE = 0.25  # takes share a chain if they fit within this of how a take usually fits its nearest
+UNLIKE = -0.3  # but never below this fit
 ROUNDS = 2  # of Baum-Welch, which starts from a take and so has little to move
 MOST_CHAINS, MOST_CYCLES = 4, 12  # of one gesture
 
@@ -39,7 +40,9 @@ def fit(lessons: Lessons) -> dict[str, Array]:
 
 def _kinds(fits: Array, most: int) -> list[tuple[int, Array]]:
     """Groups of takes that are alike, largest first, each with the take that stands for it best."""
-    alike = (fits > ALIKE) | np.eye(len(fits), dtype=bool)
+    itself = np.eye(len(fits), dtype=bool)
+    usual = np.median(np.where(itself, -1, fits).max(axis=1))
+    alike = (fits > max(usual - ALIKE, UNLIKE)) | itself
     left = np.ones(len(fits), bool)
     kinds: list[tuple[int, Array]] = []
     while left.any() and len(kinds) < most:
