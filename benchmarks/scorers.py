@@ -35,7 +35,7 @@ SCORERS = {
     "graph+prefilter": {"scorer": "graph", "prefilter": True},
 }
 TAKES = 10  # of a generated gesture
-SEED = 11
+SEED = 23  # not that of the generated gestures on which the constants were chosen
 
 Takes = dict[str, list[Example]]
 

@@ -32,7 +32,7 @@ class Movement:
         """From a packed frame a tick. A hand that takes part must be seen in one of them."""
         present = rows["hands"]["state"] >= OCCLUDED
         images, velocities = np.zeros((3, len(rows), PIXELS), np.float32), np.zeros((3, len(rows), 2), np.float32)
-        for side in np.flatnonzero(takes_part):
+        for side in np.flatnonzero(takes_part).tolist():
             seen = rows[_nearest(present[:, side])]
             images[side], velocities[side] = hand_images(seen, side), seen["hands"]["velocity"][:, side]
         contact = ~np.isnan(rows["occlusion"][:, 0]) & present.all(axis=1) & takes_part.all()

@@ -13,6 +13,8 @@ from bimanual_ros.segments.thesis.movement import Movement
 from bimanual_ros.segments.thesis.pauses import PauseCutter
 from bimanual_ros.segments.thesis.prefilter import Prefilter
 
+QUICKEST = 2.0  # times as quick as its quickest example; a shorter movement is rather a piece of something
+BREVITY_COST = 2.0  # of fit, for each further factor of e
 MOST_EVIDENCE = 9.0  # of the best gesture; fusion's links cannot tell apart gestures far beyond it
 
 
@@ -26,7 +28,9 @@ class PauseCutScorer:
     def __init__(self, matcher: Matcher, fitted: Mapping[str, Array]) -> None:
         self._matcher, self._cutter = matcher, PauseCutter()
         self._prefilter = Prefilter(fitted) if "starters" in fitted else None
+        self._labelled = int(fitted["labelled"])  # the gestures beyond these are movements to ignore
         self._thresholds = fitted["thresholds"]  # Movement.roles x gestures
+        self._shortest = fitted["shortest"]  # ticks, of each gesture's examples
         self._sharpness = fitted["sharpness"]  # evidence for each unit of fit
 
     def clear(self) -> None:
@@ -45,10 +49,12 @@ class PauseCutScorer:
         thresholds = self._thresholds[movement.roles]
         gestures = self._prefilter.forwarded(movement) if self._prefilter else np.arange(len(thresholds))
         fits = self._matcher.fits(movement, gestures)
-        totals = self._sharpness * (fits.sum(axis=0) - thresholds[gestures])
+        too_short = BREVITY_COST * np.log(self._shortest[gestures] / QUICKEST / len(movement)).clip(0)
+        totals = self._sharpness * (fits.sum(axis=0) - thresholds[gestures] - too_short)
+        totals -= totals[gestures >= self._labelled].max(initial=0)
         totals = np.maximum(totals - max(totals.max() - MOST_EVIDENCE, 0), NO_ACCOUNT)
         # The channels keep their differences, bounded: else fusion would write one off as its link's noise.
         leanings = np.tanh(fits - fits.mean(axis=0))
         evidence = np.full((3, len(thresholds)), NO_ACCOUNT / 3, np.float32)
         evidence[:, gestures] = totals / 3 + leanings - leanings.mean(axis=0)
-        return evidence
+        return evidence[:, : self._labelled]

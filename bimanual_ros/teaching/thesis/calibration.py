@@ -13,11 +13,11 @@ from bimanual_ros.geometry import Array
 from bimanual_ros.segments.thesis.movement import Movement
 from bimanual_ros.segments.thesis.scorer import Matcher
 from bimanual_ros.teaching.lessons import Lessons
-from bimanual_ros.teaching.thesis.movements import Takes, movements_in, takes_of, varied
+from bimanual_ros.teaching.thesis.movements import Takes, varied
 from bimanual_ros.teaching.thesis.start_shapes import fit_prefilter
-from bimanual_ros.teaching.thresholds import raised_above
 
 ENOUGH_HELD_OUT = 10  # examples; each further round of holding out teaches the whole vocabulary again
+SILHOUETTE_LOSS = 0.6  # of the usual loss: an outline is steadier than the fingers that a network guesses
 MOST_LOSS = 0.65  # of the way from an example to its nearest rival: no new take is guessed to fit worse
 OWN_SHARE = 0.5  # of a gesture's expected fit; the rest is the vocabulary's mean, which is less noisy
 LEAST_MARGIN = 0.3  # by which a fit may fall short of the expected one
@@ -33,30 +33,30 @@ class Method:
     most_margin: float  # untaught movement may come closer than the few gestures that were taught
 
 
-def calibrated(lessons: Lessons, method: Method) -> dict[str, Array]:
-    gestures = [takes_of(examples) for examples in lessons.gestures]
+def calibrated(method: Method, gestures: Sequence[Takes], lessons: Lessons) -> dict[str, Array]:
+    """`gestures` are the labels', then the garbage classes."""
     taught = [varied(takes) for takes in gestures]
     fitted = method.fit(taught)
     matcher, everything = method.matcher(fitted), np.arange(len(gestures))
     shown = [[any(each.roles == roles for each in movements) for movements in taught] for roles in range(3)]
     handicaps = np.where(shown, 0, OTHER_HANDS)
-
-    def fits(movement: Movement) -> Array:
-        return matcher.fits(movement, everything).sum(axis=0) - handicaps[movement.roles]
-
     own = np.array([np.mean([_fit(matcher, take[0], g) for take in takes]) for g, takes in enumerate(gestures)])
-    rivals = np.array([fits(takes[0][0]) for takes in gestures])
+    rivals = np.array([matcher.fits(each, everything).sum(axis=0) - handicaps[each.roles] for each, *_ in taught])
     np.fill_diagonal(rivals, -np.inf)
-    guess = min(method.retake_loss, MOST_LOSS * float(np.median((own - rivals).min(axis=1))))
+    usual = method.retake_loss * (1 if lessons.detector == "learned" else SILHOUETTE_LOSS)
+    guess = min(usual, MOST_LOSS * float(np.median((own - rivals).min(axis=1))))
     expected = own - _retake_losses(gestures, own, method, max(guess, 0))
     expected = OWN_SHARE * expected + (1 - OWN_SHARE) * expected.mean()
     margin = np.clip(np.median((expected - rivals).min(axis=1)) / 2, LEAST_MARGIN, method.most_margin)
-    thresholds = expected - margin
-    for movement in (movement for example in lessons.ignored for movement in movements_in(example)):
-        thresholds = raised_above(fits(movement), thresholds, expected)
     if lessons.options.prefilter:
         fitted |= fit_prefilter(taught)
-    return {**fitted, "thresholds": thresholds + handicaps, "sharpness": np.array(EXPECTED_EVIDENCE / margin)}
+    return {
+        **fitted,
+        "labelled": np.array(len(lessons.labels)),
+        "thresholds": expected - margin + handicaps,
+        "shortest": np.array([min(map(len, movements)) for movements in taught]),
+        "sharpness": np.array(EXPECTED_EVIDENCE / margin),
+    }
 
 
 def _fit(matcher: Matcher, movement: Movement, gesture: int) -> float:
@@ -70,7 +70,7 @@ def _retake_losses(gestures: Sequence[Takes], own: Array, method: Method, guess:
     for out in range(counts.max() if counts.max() > 1 else 0):
         if len(losses) > ENOUGH_HELD_OUT:
             break
-        tested = np.flatnonzero(counts > max(out, 1))
+        tested = np.flatnonzero(counts > max(out, 1)).tolist()
         rest = [takes[:out] + takes[out + 1 :] or takes for takes in gestures]
         matcher = method.matcher(method.fit([varied(takes) for takes in rest]))
         losses += [own[gesture] - _fit(matcher, gestures[gesture][out][0], gesture) for gesture in tested]

@@ -21,7 +21,7 @@ from bimanual_ros.segments.thesis.movement import Movement
 from bimanual_ros.teaching.lessons import Lessons
 from bimanual_ros.teaching.thesis.calibration import Method, calibrated
 from bimanual_ros.teaching.thesis.eigenspaces import MOST_IMAGES, eigenspace, quantise
-from bimanual_ros.teaching.thesis.movements import images_of
+from bimanual_ros.teaching.thesis.movements import classes_of, images_of
 
 CODEWORDS = 128  # 8.2.5
 IMAGES_A_CODEWORD = 10  # at least; the thesis's 100 would leave a few examples with a handful of codewords
@@ -68,9 +68,10 @@ class PartialHMM(BaseHMM):
 
 
 def fit(lessons: Lessons) -> dict[str, Array]:
+    classes = classes_of(lessons)
     # Ratios against the taught movements grow with the vocabulary, and so does what a new take loses of them.
-    scale = len(lessons.labels) / (len(lessons.labels) + 1)
-    return calibrated(lessons, Method(fit_hmms, DiscreteMatcher, RETAKE_LOSS * scale, MOST_MARGIN * scale))
+    scale = len(classes) / (len(classes) + 1)
+    return calibrated(Method(fit_hmms, DiscreteMatcher, RETAKE_LOSS * scale, MOST_MARGIN * scale), classes, lessons)
 
 
 def fit_hmms(gestures: Sequence[list[Movement]]) -> dict[str, Array]:

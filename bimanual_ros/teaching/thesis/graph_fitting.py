@@ -12,6 +12,7 @@ from bimanual_ros.segments.thesis.movement import Movement
 from bimanual_ros.teaching.lessons import Lessons
 from bimanual_ros.teaching.thesis.calibration import Method, calibrated
 from bimanual_ros.teaching.thesis.eigenspaces import eigenspace, gaussians
+from bimanual_ros.teaching.thesis.movements import classes_of
 
 RETAKE_LOSS, MOST_MARGIN = 2.4, 0.85
 LEAST_SPREAD = 0.7  # of a class along any axis, in the eigenspace's units: one pixel from black to white is 1
@@ -19,11 +20,12 @@ LEAST_OFF_SPACE = 4.0  # added to the examples' own squared distance from their 
 
 
 def fit(lessons: Lessons) -> dict[str, Array]:
-    return calibrated(lessons, Method(fit_hyperclasses, GraphMatcher, RETAKE_LOSS, MOST_MARGIN))
+    return calibrated(Method(fit_hyperclasses, GraphMatcher, RETAKE_LOSS, MOST_MARGIN), classes_of(lessons), lessons)
 
 
 def fit_hyperclasses(gestures: Sequence[list[Movement]]) -> dict[str, Array]:
-    rows, hyperclasses = np.full((PAIR, len(gestures)), -1), []
+    rows = np.full((PAIR, len(gestures)), -1)
+    hyperclasses: list[tuple[Array, ...]] = []
     for hand, gesture in np.ndindex(rows.shape):
         if movements := [movement for movement in gestures[gesture] if movement.takes_part[hand]]:
             rows[hand, gesture] = len(hyperclasses)

@@ -14,10 +14,12 @@ from bimanual_ros.segments.features import observe
 from bimanual_ros.segments.thesis.hand_images import SQUARE
 from bimanual_ros.segments.thesis.movement import Movement
 from bimanual_ros.segments.thesis.pauses import PauseCutter
+from bimanual_ros.teaching.lessons import Lessons
 
 TURN = 10.0  # degrees by which a hand leans from one take to the next
 FEW_TAKES = 4  # of a gesture; more show such leaning by themselves
 MOST_TAKES = 20  # more add time and memory, and little else
+MOST_GARBAGE = 100  # movements to ignore
 
 Takes = list[list[Movement]]  # of one gesture: each example, and after it its mirror image if that is taught too
 
@@ -29,7 +31,7 @@ def movements_in(example: Example) -> list[Movement]:
     return [movement for movement in steps if movement]
 
 
-def gesture_in(example: Example) -> Movement:
+def _gesture_in(example: Example) -> Movement:
     if not (movements := movements_in(example)):
         raise InputError(
             f"{example.label}/{example.name}: has no movement between two pauses; start and end it with the hands "
@@ -38,10 +40,17 @@ def gesture_in(example: Example) -> Movement:
     return max(movements, key=len)
 
 
-def takes_of(examples: Sequence[tuple[int, Example]]) -> Takes:
+def classes_of(lessons: Lessons) -> list[Takes]:
+    """The gestures, then each movement to ignore as a class of its own: the textbook's garbage classes."""
+    ignored = [movement for example in lessons.ignored for movement in movements_in(example)]
+    garbage = sorted(ignored, key=len, reverse=True)[:MOST_GARBAGE]
+    return [*map(_takes_of, lessons.gestures), *([[movement]] for movement in garbage)]
+
+
+def _takes_of(examples: Sequence[tuple[int, Example]]) -> Takes:
     numbers = list(dict.fromkeys(number for number, _ in examples))
     spread = numbers[:: -(-len(numbers) // MOST_TAKES)]
-    return [[gesture_in(example) for number, example in examples if number == kept] for kept in spread]
+    return [[_gesture_in(example) for number, example in examples if number == kept] for kept in spread]
 
 
 def varied(takes: Takes) -> list[Movement]:
