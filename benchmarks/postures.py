@@ -2,7 +2,7 @@
 
 postures.csv names held shapes in the yardstick's clips, model-labelled from pictures of every fourth frame.
 The tolerances were chosen on the `tuning` rows. The stage sees each clip from its start, and what it says of the
-higher hand is judged from `posture_time` after the shape is taken. A frame in which that hand is not found is wrong.
+higher visible hand is judged from `posture_time` after the shape is taken. A frame with no such hand is wrong.
 """
 
 import argparse
@@ -40,7 +40,8 @@ class Take:
         due, answers = self.tracks[self.first].moment.time + PostureSettings().posture_time, []
         for tracks in self.tracks:
             held = {posture.side: posture.label for posture in stage.step(tracks).held}
-            higher = min(tracks.hands, key=lambda hand: centre(hand.box)[1], default=None)
+            visible = (hand for hand in tracks.hands if hand.state == "visible")
+            higher = min(visible, key=lambda hand: centre(hand.box)[1], default=None)
             if tracks.moment.time >= due:
                 answers.append(held.get(higher.side, "") if higher else "")
         return answers
