@@ -100,9 +100,10 @@ def test_a_recording_that_ends_with_the_hands_up_is_decided_at_its_last_frame(sc
 
 
 @each_scorer
-def test_a_movement_that_was_under_way_on_joining_is_not_announced(scorer):
-    tracks, [span] = shown("clap", repetitions=6)
-    for start in range(round(span.start * SMALL.rate), round(span.end * SMALL.rate), 9):
+@pytest.mark.parametrize("label", ["clap", "cross", "pull down"])
+def test_a_movement_that_was_under_way_on_joining_is_not_announced(scorer, label):
+    tracks, [span] = shown(label)
+    for start in range(round(span.start * SMALL.rate), round(span.end * SMALL.rate), 6):
         assert labels(model_of(scorer=scorer), tracks[start:]) == []
 
 

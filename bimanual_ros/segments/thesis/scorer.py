@@ -20,8 +20,7 @@ MOST_EVIDENCE = 9.0  # of the best gesture; fusion's links cannot tell apart ges
 
 class Matcher(Protocol):
     def fits(self, movement: Movement, gestures: Array) -> Array:
-        """Channels x these gestures. A gesture's sum is on one log scale, however long the movement and with
-        however many hands."""
+        """Channels x these gestures, in logs. A sum is a mean over the ticks and the hands that take part."""
 
 
 class PauseCutScorer:

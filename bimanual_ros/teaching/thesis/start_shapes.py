@@ -23,4 +23,5 @@ def fit_prefilter(gestures: Sequence[list[Movement]]) -> dict[str, Array]:
     prefilter = Prefilter(fitted)
     for gesture, movements in enumerate(gestures):
         starters[[prefilter.ranked_classes(movement)[0] for movement in movements], gesture] = True
-    return fitted
+    used = starters.any(axis=1)  # a class that is no example's likeliest would forward nothing
+    return {name: array if array is basis else array[used] for name, array in fitted.items()}
