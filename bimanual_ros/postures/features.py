@@ -14,7 +14,7 @@ PALM = [WRIST, *KNUCKLES[1:]]
 _FROM, _TO = np.array([WRIST, 5, 17, *MIDDLE_JOINTS, *TIPS])[np.array(np.triu_indices(13, 1))]
 
 # How far each kind of feature may stray, as a root mean square, within one posture.
-SPAN_TOLERANCE = 0.165  # of the mean span between joints
+SPAN_TOLERANCE = 0.155  # of the mean span between joints
 DIRECTION_TOLERANCE = 1.0  # chord of the unit circle: 60 degrees, so thumb up is not thumb down
 GEOMETRY_TOLERANCE = 0.1
 PIXEL_TOLERANCE = 0.18  # of white
