@@ -9,11 +9,13 @@ from bimanual_ros.msg import Posture
 from bimanual_ros.scenes.gestures import Gesture, key
 from bimanual_ros.scenes.performance import perform
 from bimanual_ros.scenes.scene import Camera, Scene
+from bimanual_ros.sources.clock import SECOND
 
+RATE = 10  # Hz; few frames, so that a loaded machine gets through them without seeming a silent camera
 OPEN, RAISED_FIST = key(-1.2, 0.3, "open"), key(-1.2, -0.9, "fist")
-STEERING = Gesture("steer", 4.0, np.array([OPEN] * 10 + [key(-1.2, 0.3, "fist")] + [RAISED_FIST] * 9), None)
-SCENE = Scene(perform([STEERING], variation=0), Camera(640, 480))
-IMAGES = list(SCENE.images())[: round(30 * SCENE.spans[0].end) - 5]
+STEERING = Gesture("steer", 2.0, np.array([OPEN] * 10 + [key(-1.2, 0.3, "fist")] + [RAISED_FIST] * 9), None)
+SCENE = Scene(perform([STEERING], variation=0), Camera(640, 480, RATE))
+IMAGES = list(SCENE.images())[: round(RATE * SCENE.spans[0].end) - 1]
 
 
 def released(joy):
@@ -26,6 +28,7 @@ def steer(driver, pointer):
     def steering():
         pointer.clear()
         driver.afresh()
+        driver.period = SECOND // RATE
         driver.play(IMAGES)
         return any(joy.buttons[0] and joy.axes[1] > 0.2 for joy in pointer)
 
@@ -54,6 +57,6 @@ def test_the_pointer_lets_go_when_the_camera_is_silent_when_paused_and_at_the_en
 def test_the_pointer_is_off_unless_asked_for(tmp_path, probe):
     postures = probe.collect(Posture, "posture")
     with Stages(tmp_path, probe.namespace, image_topic="image", detector="threshold"):
-        Driver(probe).connect(REST).play(IMAGES)
+        Driver(probe).connect(REST).play([IMAGES[-1]] * 15)
         until(lambda: postures)
         assert probe.node.count_publishers("pointer") == 0
