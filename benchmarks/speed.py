@@ -252,7 +252,8 @@ class Benchmark:
         model = self.folder / "real.model"
         save_model(teach([Example(str(n), "1", [r.tracks for r in Pipeline().run(clip)]) for n, clip in clips]), model)
         arguments = (self.real_video(640, 480), model, "--seconds", "5" if self.quick else "30")
-        subprocess.run([sys.executable, ROOT / "benchmarks/ros/delay.py", *arguments], check=True)
+        status = subprocess.call([sys.executable, ROOT / "benchmarks/ros/delay.py", *arguments])
+        row("graph", "ROS", "640x480 at 30 Hz", "not met, see above" if status else "met", "no frame lost, 33 ms")
 
 
 PARTS = ("start", "sizes", "rates", "formats", "lengths", "vocabularies", "folders", "extras", "graph")
