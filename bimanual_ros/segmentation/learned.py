@@ -25,7 +25,8 @@ ODD_SIZE_ODDS = 5.0  # and each unit beyond takes so much more evidence
 ON_FACE_ODDS = 2.0
 FEATURE_SIZE = 0.6  # face sizes
 MOST_TRIES = 2  # palms of one search that the landmark network is asked about
-FACE_GAP = 1.5  # s between searches for faces
+FACE_GAP, IDLE_FACE_GAP = 1.5, 3.0  # s between searches for faces, with a hand in view and without
+LEAST_LONE_PALM = 0.5  # score, in a scene that shows nobody
 FACE_SPAN = 2.5 * REACH  # hand sizes across the window in which a hand's owner is sought
 
 
@@ -95,7 +96,7 @@ class _Scene:
 
     def _search_faces(self, sight: Sight, hand: Hand | None) -> None:
         picture = sight.picture
-        if picture.time - self._faces.searched >= FACE_GAP:
+        if picture.time - self._faces.searched >= (FACE_GAP if hand else IDLE_FACE_GAP):
             self._faces.search(picture.fitted(hand.x, hand.y, FACE_SPAN * hand.size) if hand else picture.whole, sight)
             self._stirred = False
 
@@ -109,7 +110,7 @@ class _Scene:
 
     def _is_wanted(self, palm: Find, picture: Picture) -> bool:
         trails, faces = self.pair.trails, self._faces.known
-        if any(trail.explains(palm) for trail in trails):
+        if any(trail.explains(palm) for trail in trails) or (self._search.deserted and palm.score < LEAST_LONE_PALM):
             return False
         hand = Hand(palm.x, palm.y, HAND_SIZE_IN_PALMS * palm.side, palm.angle)
         if sum(trail.sure for trail in trails) < 2 and self._operator.owns(hand, [], faces, picture):

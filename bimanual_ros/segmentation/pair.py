@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from bimanual_ros.geometry import Array, centre
 from bimanual_ros.segmentation.camera_motion import Motion
-from bimanual_ros.segmentation.landmarks import WRIST, Sighting, bounds, palm_centre, separation
+from bimanual_ros.segmentation.landmarks import WRIST, Sighting, bounds, palm_centre, pointing, separation
 from bimanual_ros.segmentation.networks import Find
 from bimanual_ros.segmentation.picture import Picture
 from bimanual_ros.segmentation.sight import Sight
@@ -142,10 +142,13 @@ def _are_twins(points: Array, trail: Trail) -> bool:
 
 
 def _is_same_hand(points: Array, right_evidence: float, trail: Trail) -> bool:
-    """The network can also read one hand in two ways, such as upside down. Only the other side makes it another."""
+    """The network can also read one hand in two ways, such as upside down. Two differ in side, or lie abreast."""
+    across, down = (points[WRIST] - trail.points[WRIST]).tolist()
+    sideways = abs(across * math.cos(trail.angle) + down * math.sin(trail.angle)) / trail.size
+    abreast = sideways > TWIN_WRISTS and math.cos(pointing(points) - trail.angle) > 0
     opposite = right_evidence * trail.right_evidence < 0 and abs(right_evidence - trail.right_evidence) > 2 * CLEAR_SIDE
     on_top = math.dist(centre(bounds(points)), trail.centre) < ON_TOP * trail.size
-    return _are_twins(points, trail) or (on_top and not opposite)
+    return _are_twins(points, trail) or (on_top and not opposite and not abreast)
 
 
 def _is_rather(sighting: Sighting, trail: Trail, other: Trail) -> bool:

@@ -21,10 +21,12 @@ from bimanual_ros.segmentation.trail import FAST, Trail
 SURVEY_GAP = 0.03  # s between searches of each kind
 LOST_GAP = 0.075
 NEW_GAP = 0.125  # so that a hand is reported within 0.2 s of appearing
+CLOSER_GAP = 0.03
 BEHIND_GAP = 0.25
 OVERLOOKED_GAP = 0.6
 CONTACT_GAP = 0.2  # in place of the last, while a hand may be behind the other
 CONTACT_MEMORY = 1.5  # s
+STILL_TIME = 0.5  # s without change, after which a small one is worth a closer look
 BEHIND_PATIENCE = 0.8  # s for which the search behind a still hand goes on
 
 HAND_IN_WINDOW = 32.0  # px that a hand should measure in the network's input; below 20 it is often missed
@@ -35,6 +37,7 @@ CHANGE_MARGIN = 1.0  # hand sizes added to what changed
 OWN_CHANGE = 0.75  # hand sizes around a followed hand in which it explains all change
 BODY_SPAN, BODY_DROP = 7.0, 2.6  # face sizes: the side of a window on the body, and its centre below the face
 QUARTER_SPAN = 0.56  # of the picture's longest side
+CLOSER_ZOOMS = (0.62, 0.5)
 TILTS = (0.0, 0.5, -0.5)  # rad, in turn: a hand that is overlooked at one angle is often found at another
 
 
@@ -50,9 +53,16 @@ class Search:
         self._pair, self._operator = pair, operator
         self._new, self._overlooked = Changes(), Changes()
         self._survey: list[Window] | None = None
+        self._closer: list[Window] = []
         self._tilts = itertools.cycle(TILTS)
-        self._any_time = self._new_time = self._behind_time = self._overlooked_time = self._size_time = -math.inf  # s
+        self._any_time = self._new_time = self._stir_time = -math.inf  # s
+        self._behind_time = self._overlooked_time = self._size_time = -math.inf  # s
         self._size = 0.0  # px; 0 when unknown
+
+    @property
+    def deserted(self) -> bool:
+        """No face is in view, and no hand has lately been."""
+        return not self._size
 
     def plan(self, picture: Picture, changed: Array) -> Look | None:
         self._new.add(changed)
@@ -64,7 +74,7 @@ class Search:
                 self._new, self._overlooked = Changes(), Changes()
                 return None
         look = self._surveying(picture) or self._for_new(picture) or self._for_lost(picture)
-        look = look or self._behind_a_hand(picture) or self._for_overlooked(picture)
+        look = look or self._closer_look(picture) or self._behind_a_hand(picture) or self._for_overlooked(picture)
         if look:
             self._any_time = picture.time
         return look
@@ -81,7 +91,7 @@ class Search:
         if not self._survey or picture.time - self._any_time < SURVEY_GAP:
             return None
         window = self._survey.pop(0)
-        return self._zoomed(window) if self._size else Look(window, PALM_RESOLUTIONS[-1])
+        return Look(window, PALM_RESOLUTIONS[-1]) if self.deserted else self._zoomed(window)
 
     def _for_lost(self, picture: Picture) -> Look | None:
         missed = [trail for trail in self._pair.trails if trail.missed]
@@ -95,7 +105,18 @@ class Search:
         self._new_time, face = picture.time, self._operator.face
         trails = self._pair.trails
         ignored = [square(*trail.centre, OWN_CHANGE * trail.size) for trail in trails if not trail.missed]
-        return self._at(self._new, picture, [*ignored, face.box] if face else ignored, like=face)
+        look = self._at(self._new, picture, [*ignored, face.box] if face else ignored, like=face)
+        if look:
+            sudden, self._stir_time = picture.time - self._stir_time > STILL_TIME, picture.time
+            small = sudden and self.deserted and look.window.side <= SMALLEST_SPAN * UNKNOWN_HAND
+            self._closer = [replace(look.window, side=zoom * look.window.side) for zoom in CLOSER_ZOOMS if small]
+        return look
+
+    def _closer_look(self, picture: Picture) -> Look | None:
+        """With no face or hand to give the scale, a small change may be a hand that is smaller than assumed."""
+        if not (self._closer and self.deserted) or picture.time - self._any_time < CLOSER_GAP:
+            return None
+        return self._tilted(Look(self._closer.pop(0), PALM_RESOLUTIONS[0]))
 
     def _behind_a_hand(self, picture: Picture) -> Look | None:
         """Of two hands that touch, the palm network reports one."""
@@ -117,6 +138,9 @@ class Search:
         if time - self._overlooked_time < gap or time - self._any_time < LOST_GAP:
             return None
         self._overlooked_time = time
+        if self.deserted:  # then the search for new hands leaves nothing out
+            self._overlooked = Changes()
+            return None
         look = self._at(self._overlooked, picture, [], like=None)
         return look and self._tilted(look)
 
@@ -138,7 +162,7 @@ class Search:
 
     def _zoomed(self, window: Window) -> Look:
         wanted = HAND_IN_WINDOW * window.side / self._hand_size
-        affordable = PALM_RESOLUTIONS if self._size else PALM_RESOLUTIONS[:-1]
+        affordable = PALM_RESOLUTIONS[:-1] if self.deserted else PALM_RESOLUTIONS
         return Look(window, min(affordable, key=lambda resolution: abs(resolution - wanted)))
 
     @property
