@@ -118,7 +118,9 @@ class _Scene:
         return self._operator.yields_to(hand, faces, picture)
 
     def _try(self, palm: Find, sight: Sight) -> None:
-        sighting = sight.hand(palm.hand_window(), self.pair.is_difficult_at(palm))
+        # Without a face the view is often a close one of hands at work, for which the larger network is needed.
+        careful = self.pair.is_difficult_at(palm) or (self._operator.face is None and palm.score > LEAST_LONE_PALM)
+        sighting = sight.hand(palm.hand_window(), careful)
         hand = Hand(*centre(bounds(sighting.points)), sighting.size, pointing(sighting.points), sighting.right_evidence)
         odds = log_odds(sighting.score) + log_odds(palm.score)
         if sighting.score < LEAST_SCORE or odds < LEAST_ODDS:
