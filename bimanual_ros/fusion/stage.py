@@ -43,7 +43,8 @@ class Fusion:
                 self._weigh(event)
             decided = self._decide(event)
             gesture = decided if isinstance(decided, Gesture) else None
-            ignored = self._movements.step(event, self._marginals.root, waiting=self._leader is not None)
+            waiting = self._leader is not None or (event.part != "rest" and not len(event.left))
+            ignored = self._movements.step(event, self._marginals.root, waiting)
             rejection = decided if isinstance(decided, Rejection) else ignored
         marginals, announced = self._marginals, self._announced
         repetitions = announced.repetitions if announced and marginals.root.argmax() == announced.gesture else 0

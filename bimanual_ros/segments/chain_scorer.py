@@ -19,6 +19,8 @@ from bimanual_ros.segments.viterbi import TICKS, Paths
 EVIDENCE_A_TICK = 0.6  # for a fit of 1 and the root of the number of groups: neither ticks nor groups are independent
 FIRST_CYCLE_COST = 2.0  # a glimpse of one quick cycle proves less than a whole gesture
 ASTRAY = -0.3  # a path that fits a tick worse than this is only lingering
+LONGEST = 1.4  # times the examples' duration; taking longer brings no more evidence
+SLOWEST = 2.0  # times the examples' duration; a slower path is not waited for
 LEAST_COMPLETION = 0.25  # for a path to count as under way
 
 
@@ -34,7 +36,9 @@ class ChainScorer:
         self._thresholds = fitted["thresholds"][chains.chain_of_state]
         self._worth = EVIDENCE_A_TICK * np.sqrt(self._paths.gains)
         self._usual_ticks = chains.ticks[chains.chain_of_state]
-        self._not_under_way = np.where((chains.completion > LEAST_COMPLETION) & (chains.completion < 1), 0, -np.inf)
+        self._most_ticks = LONGEST * chains.ticks
+        under_way = (chains.completion > LEAST_COMPLETION) & (chains.completion < 1)
+        self._patience = under_way * SLOWEST * self._usual_ticks * chains.completion
         self._chains_of = _Rivals(fitted["gestures"])
         self._states_of = _Rivals(fitted["gestures"][chains.chain_of_state])
         self._periodic = np.flatnonzero(chains.periodic[self._chains_of.firsts])
@@ -67,7 +71,7 @@ class ChainScorer:
         ticks = paths.sums[TICKS]
         rates = (paths.fits() - self._thresholds) * self._worth
 
-        totals = np.maximum(rates[chains.lasts] * ticks[chains.lasts], NO_ACCOUNT)
+        totals = np.maximum(rates[chains.lasts] * np.minimum(ticks[chains.lasts], self._most_ticks), NO_ACCOUNT)
         # Cycles differ in length, and a poor one must not win by being short.
         chain = self._chains_of.best(np.where(chains.periodic, rates[chains.lasts], totals))
         ends = chains.lasts[chain]
@@ -79,7 +83,7 @@ class ChainScorer:
             evidence[:, periodic] = runs[:LENGTH] - FIRST_CYCLE_COST * self._shares[:, chain[periodic]]
             lengths[periodic], cycles[periodic] = runs[LENGTH], runs[CYCLES]
 
-        promise = np.maximum(rates * self._usual_ticks + self._not_under_way, NO_ACCOUNT)
+        promise = np.where(ticks < self._patience, np.maximum(rates * self._usual_ticks, NO_ACCOUNT), NO_ACCOUNT)
         state = self._states_of.best(promise)
         leader = state[(promise[state] * chains.completion[state]).argmax()]
         leads = promise[leader] > 0 and terms[:ALONG, leader].sum() > ASTRAY * paths.gains[leader]

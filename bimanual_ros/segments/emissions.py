@@ -13,7 +13,7 @@ from bimanual_ros.segments.features import PAIR, Layout, Observations
 
 BEST = 0.9  # a group's log ratio at the state's mean
 WORST = -1.5  # one wild group costs no more than this
-MISSING_HAND = 0.6  # a group, for a hand that the state has and the frame lacks
+MISSING_HAND = 1.0  # a group, for a hand that the state has and the frame lacks
 EXTRA_HAND = 1.5  # for a hand that takes part though the state has it idle
 EXCHANGE = 0.1  # a group, for taking touching hands to be each other: their sides are easily mistaken
 ALONG, TO_GO = 3, 4  # after the channels: the hands' heading along the state's, and the state's along its own

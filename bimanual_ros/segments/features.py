@@ -43,7 +43,7 @@ class Group:
 
 LANDMARK_GROUPS = (Group("pose", 63, 0.19, 1.0, 0.35), Group("fingers", len(_SPANS), 0.14, 0.8, 0.35))
 BLOB_GROUPS = (Group("outline", 14, 0.13, 1.4, 0.35),)
-MOVEMENT_GROUPS = (Group("heading", 2, 0.3, 0.6), Group("place", 2, 0.35, 0.7))
+MOVEMENT_GROUPS = (Group("heading", 2, 0.3, 0.6), Group("place", 2, 0.32, 1.0))
 PAIR_GROUPS = (Group("offset", 2, 0.4, 0.7),)
 
 

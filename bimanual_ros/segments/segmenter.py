@@ -1,6 +1,9 @@
 """The segmenter stage: has the model's scorer follow the tracks, and reports every frame."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import fields
+
+import numpy as np
 
 from bimanual_ros.errors import InputError
 from bimanual_ros.geometry import Array, enclosing
@@ -51,7 +54,8 @@ class Segmenter:
         if accounts and (closed or self._part_start > moment.time):
             self._part, self._part_start = accounts.part, moment.time
         accounts = accounts or NO_ACCOUNTS
-        left, right, pair = accounts.evidence
+        arrays = dict(zip(("left", "right", "pair"), accounts.evidence, strict=True))
+        arrays |= {field.name: getattr(accounts, field.name) for field in fields(Accounts)[2:]}
         return SegmentEvent(
             moment=moment,
             view=tracks.view,
@@ -60,18 +64,11 @@ class Segmenter:
             part=self._part,
             part_start=self._part_start,
             closed=closed,
-            left=left,
-            right=right,
-            pair=pair,
-            duration=accounts.duration,
-            ago=accounts.ago,
-            cycles=accounts.cycles,
-            unfinished=accounts.unfinished,
-            unfinished_duration=accounts.unfinished_duration,
-            completion=accounts.completion,
             hands=enclosing(*(hand.box for hand in engaged)) if engaged else None,
             hand_size=min((hand.size for hand in engaged), default=0.0),
             hand_lost=any(hand.state == "hidden" for hand in tracks.hands),
+            # As the message has them, so that five processes decide as one does.
+            **{name: array.astype(np.float32) for name, array in arrays.items()},
         )
 
     def _follow(self, tracks: HandTracks, model: Model) -> tuple[Accounts | None, list[HandTrack]]:

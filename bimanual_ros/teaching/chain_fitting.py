@@ -12,9 +12,9 @@ from bimanual_ros.teaching.lessons import Lessons
 from bimanual_ros.teaching.partial_hmm import ChainHMM
 from bimanual_ros.teaching.strokes import ticks_of
 from bimanual_ros.teaching.takes import Take, best_fits, chain_of, cut_takes
-from bimanual_ros.teaching.thresholds import expected_fit, thresholds
+from bimanual_ros.teaching.thresholds import expected_fit, raised_above, thresholds
 
-ALIKE = 0.25  # takes share a chain if they fit within this of how a take usually fits its nearest
+ALIKE = 0.25  # takes share a chain if they fit each other within this of the expected fit
 UNLIKE = -0.3  # but never below this fit
 ROUNDS = 2  # of Baum-Welch, which starts from a take and so has little to move
 MOST_CHAINS, MOST_CYCLES = 4, 12  # of one gesture
@@ -29,20 +29,19 @@ def fit(lessons: Lessons) -> dict[str, Array]:
         own = [chain_of(take, layout) for take in takes]
         fits = best_fits(own, [take.ticks for take in takes], layout)
         expected.append(expected_fit(fits, takes))
-        for seed, members in _kinds(fits, MOST_CYCLES if takes[0].periodic else MOST_CHAINS):
+        for seed, members in _kinds(fits, expected[-1], MOST_CYCLES if takes[0].periodic else MOST_CHAINS):
             chains.append(_trained(own[seed], [takes[member] for member in members], layout))
             gestures.append(gesture)
-    joined = Chains.of(chains)
-    ignored = best_fits(chains, [ticks_of(example)[0] for example in lessons.ignored], layout)
-    least_fits = thresholds(joined, np.array(gestures), np.array(expected), ignored, lessons.detector)
-    return {**joined.arrays(), "gestures": np.array(gestures), "thresholds": least_fits.astype(np.float32)}
+    joined, usual = Chains.of(chains), np.array(expected)[gestures]
+    counts = np.array([len(dict(examples)) for examples in lessons.gestures])[gestures]
+    ignored = best_fits(chains, [ticks_of(example)[0] for example in lessons.ignored], layout).max(axis=0, initial=-1)
+    least = raised_above(ignored, thresholds(joined, usual, counts, lessons.detector), usual)
+    return {**joined.arrays(), "gestures": np.array(gestures), "thresholds": least.astype(np.float32)}
 
 
-def _kinds(fits: Array, most: int) -> list[tuple[int, Array]]:
+def _kinds(fits: Array, expected: float, most: int) -> list[tuple[int, Array]]:
     """Groups of takes that are alike, largest first, each with the take that stands for it best."""
-    itself = np.eye(len(fits), dtype=bool)
-    usual = np.median(np.where(itself, -1, fits).max(axis=1))
-    alike = (fits > max(usual - ALIKE, UNLIKE)) | itself
+    alike = (fits > max(expected - ALIKE, UNLIKE)) | np.eye(len(fits), dtype=bool)
     left = np.ones(len(fits), bool)
     kinds: list[tuple[int, Array]] = []
     while left.any() and len(kinds) < most:

@@ -8,15 +8,17 @@ from bimanual_ros.segments.ticks import TICK
 
 FEWEST_CYCLES = 2.25  # three, of which the first and last merge with the way from and to rest
 SHORTEST_CYCLE = 4  # ticks
+SHORTEST_RUN = 1.5  # s; anything shorter is told apart better as a whole, and may still be repeated
 LEAST_SWING = 0.25  # of the autocorrelation, from its trough to its peak, however many cycles there are
 CHANCE_SWING = 6.0  # over cycles to the 1.6: what a movement that does not repeat may reach
-LEAST_STIR = 0.15  # the features' variance in their widths, below which the hands are held
+LEAST_EVENNESS = 0.5  # of the movement in the two halves: a shake that ends in a hold does not repeat
+LEAST_STIR = 0.3  # the features' variance in their widths, below which the hands are held
 
 
 def period(stroke: Observations, layout: Layout) -> tuple[float, float]:
     """The likeliest period in ticks, and how clear it is: above 1, the movement repeats."""
     longest = min(int(len(stroke) / FEWEST_CYCLES), round(LONGEST_CYCLE / TICK / 2))
-    if longest < SHORTEST_CYCLE:
+    if len(stroke) * TICK < SHORTEST_RUN:
         return SHORTEST_CYCLE, 0.0
     weights = stroke.weights[:, layout.group_of_value]
     values = stroke.values / layout.widths[layout.group_of_value]
@@ -39,4 +41,6 @@ def period(stroke: Observations, layout: Layout) -> tuple[float, float]:
     first = int(np.argmax(swings >= 0.75 * swings[best]))  # multiples of the period swing as much
     bend = 2 * at[first] - before[first] - after[first]
     ticks = lags[first] + ((after[first] - before[first]) / (2 * bend) if swings[first] and bend else 0)
-    return float(ticks), float(clarities[best])
+    first_half, second_half = (half.mean() for half in np.array_split((headings**2).sum(axis=1), 2))
+    evenness = min(first_half, second_half) / (max(first_half, second_half) + 1e-6)
+    return float(ticks), float(clarities[best] * min(evenness / LEAST_EVENNESS, 1))

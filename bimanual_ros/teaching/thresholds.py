@@ -1,6 +1,11 @@
-"""How well a movement must fit a chain to be its gesture, from the examples alone."""
+"""How well a movement must fit a chain to be its gesture, from the examples alone.
+
+The threshold follows the fit that a new take can be expected to reach. The constants were chosen on
+real signs and generated silhouettes, with a false command counted as worse than a miss.
+"""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,17 +14,23 @@ from bimanual_ros.segments.chains import Chains
 from bimanual_ros.segments.features import layout_for
 from bimanual_ros.teaching.takes import Take
 
-RETAKE_LOSS = 0.5  # how much worse than the take itself a new take usually fits its chain
+RETAKE_LOSS = 0.5  # how much worse than its own take a new take usually fits a chain
 GUESS_WEIGHT = 0.5  # of that guess, in held-out examples
-USUAL_FIT = 0.25
-BASE = -0.35
-BLOB_BASE = -0.08
-OWN_SHARE = 0.5
-ROOM = 0.45
-LOWEST = -0.9
-SLOPE = 0.4
-FEW_GROUPS = 0.4
+SLOPE = 0.6  # of the threshold over the expected fit
+FEW_GROUPS = 0.4  # over the number of groups: one hand is more easily matched by chance than two
+CYCLE_ROOM = 0.45  # below the expected fit: a run has to outlast its poor cycles
+LOWEST = -0.6  # any hands at all fit about as well as this
 CLEARANCE = 0.05  # above a movement that is to be ignored
+
+
+@dataclass(frozen=True)
+class Level:
+    base: float  # the threshold where a fit of 0 is expected
+    ease: float  # over the square of the number of examples: a chain has yet to learn how takes vary
+
+
+LANDMARKS = Level(base=-0.33, ease=0.3)
+BLOBS = Level(base=-0.2, ease=0.0)  # outlines vary less between takes, and differ less between gestures
 
 
 def held_out_fits(fits: Array, takes: Sequence[Take]) -> dict[int, float]:
@@ -37,14 +48,16 @@ def expected_fit(fits: Array, takes: Sequence[Take]) -> float:
     return (GUESS_WEIGHT * guess + count * float(np.median(held_out or [0]))) / (GUESS_WEIGHT + count)
 
 
-def thresholds(chains: Chains, gestures: Array, expected: Array, ignored: Array, detector: str) -> Array:
-    """One for each chain. `expected` is by gesture; `ignored` is the fit of each movement to ignore x chains."""
-    # Much of the noise comes from the camera and the range, which all gestures share.
-    shared = (OWN_SHARE * expected + (1 - OWN_SHARE) * np.median(expected))[gestures]
+def thresholds(chains: Chains, expected: Array, examples: Array, detector: str) -> Array:
+    """Every array has an entry a chain; `examples` counts those of its gesture."""
+    level = LANDMARKS if detector == "learned" else BLOBS
     groups = chains.chain_means(chains.states.weights @ layout_for(detector).gains)
-    usual = (BASE if detector == "learned" else BLOB_BASE) + SLOPE * (shared - USUAL_FIT) + FEW_GROUPS / groups
-    usual = np.maximum(np.minimum(usual, shared - ROOM), LOWEST)
-    return raised_above(ignored.max(axis=0, initial=-np.inf), usual, expected[gestures])
+    least = level.base + SLOPE * expected + FEW_GROUPS / groups - level.ease / examples**2
+    if chains.periodic.any():
+        # Runs are compared with each other, so a gesture with noisy examples must not get much of a head start.
+        shared = (expected + np.median(expected[chains.periodic])) / 2
+        least = np.where(chains.periodic, np.minimum(least + SLOPE * (shared - expected), shared - CYCLE_ROOM), least)
+    return np.maximum(least, LOWEST)
 
 
 def raised_above(ignored: Array, thresholds: Array, expected: Array) -> Array:
