@@ -60,6 +60,8 @@ def kill_stages(folder, arguments):
     duplicates, recovered = matches.total() - len(matches), sum(each in matches for each in spared)
     print(f"kills: {dict(Counter(kills.values()))}; the slowest restart took {max(restarts):.1f} s")
     print(f"{duplicates} duplicate and {invented} invented gestures; {recovered} of the {len(spared)} others came")
+    for label, decided, _ in (each for each in spared if each not in matches):
+        print(f"  missing: {label} at frame {decided}; the kills were at {sorted(kills)}")
     print(f"{sum(each in matches for each in targets)} of the {len(targets)} interrupted gestures came")
     return len(kills) >= len(STAGES) and not duplicates and not invented and recovered == len(spared)
 
