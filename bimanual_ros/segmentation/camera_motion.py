@@ -18,7 +18,8 @@ CORNER_LIFE = 0.5  # s
 LEAST_CORNER = 1e-5  # smaller eigenvalue, on OpenCV's scale
 FEWEST_CORNERS = 5
 STILL_SHARE = 0.5  # of the corners: if so many did not change, nor did the camera move
-STILL_LEVEL = 1.5  # grey levels
+STILL_LEVEL = 1.5  # grey levels by which a still picture may change
+FAINT_CORNER = 4e-4  # one that is fainter changes by less than that even as it moves, and so may not change at all
 FLOW_WINDOW, FLOW_LEVELS = (8, 8), 2
 FLOW_CRITERIA = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 6, 0.02)
 AGREEMENT = 0.4  # thumbnail px within which a corner moves with the camera
@@ -41,6 +42,7 @@ class CameraMotion:
     def __init__(self) -> None:
         self._last: Array | None = None
         self._corners = np.empty((0, 2), np.float32)
+        self._still_levels = np.empty(0)
         self._corners_found = -math.inf
         self._most_changed = CUT_SHARE  # of the picture, lately; fades
         self._time = 0.0  # s
@@ -54,7 +56,7 @@ class CameraMotion:
             return self._cut(grey)
         scale = picture.thumbnail_scale
         if picture.time - self._corners_found >= CORNER_LIFE:
-            self._corners, self._corners_found = _corners(last), picture.time
+            (self._corners, self._still_levels), self._corners_found = _corners(last), picture.time
         level, last_level = cv2.mean(grey)[0], cv2.mean(last)[0]
         if abs(level - last_level) > STILL_LEVEL:  # a lamp, or the camera's own exposure
             last = cv2.convertScaleAbs(last, alpha=level / max(last_level, 1))
@@ -85,7 +87,7 @@ class CameraMotion:
         if len(corners) < FEWEST_CORNERS:
             return None
         columns, rows = corners.astype(np.intp).T
-        still = cv2.blur(difference, (5, 5)).take(rows * grey.shape[1] + columns, mode="clip") < STILL_LEVEL
+        still = cv2.blur(difference, (5, 5)).take(rows * grey.shape[1] + columns, mode="clip") <= self._still_levels
         if np.count_nonzero(still) >= STILL_SHARE * len(corners):
             return None
         for left, top, right, bottom in hands:
@@ -105,16 +107,19 @@ class CameraMotion:
         return camera
 
 
-def _corners(grey: Array) -> Array:
+def _corners(grey: Array) -> tuple[Array, Array]:
+    """Their places, and the change that each may show under a still camera."""
     strength = cv2.cornerMinEigenVal(grey, 5)
     margin = FLOW_WINDOW[0] // 2
     rows, columns = ((side - 2 * margin) // CELL for side in grey.shape)
     top, left = (grey.shape[0] - rows * CELL) // 2, (grey.shape[1] - columns * CELL) // 2
-    cells = strength[top : top + rows * CELL, left : left + columns * CELL].reshape(rows, CELL, columns, CELL)
-    cells = cells.transpose(0, 2, 1, 3).reshape(rows, columns, CELL * CELL)
-    row, column = np.nonzero(cells.max(axis=2) > LEAST_CORNER)
+    grid = strength[top : top + rows * CELL, left : left + columns * CELL].reshape(rows, CELL, columns, CELL)
+    cells = grid.transpose(0, 2, 1, 3).reshape(rows, columns, CELL * CELL)
+    strongest = cells.max(axis=2)
+    row, column = np.nonzero(strongest > LEAST_CORNER)
     down, across = np.divmod(cells.argmax(axis=2)[row, column], CELL)
-    return np.column_stack([left + column * CELL + across, top + row * CELL + down]).astype(np.float32)
+    places = np.column_stack([left + column * CELL + across, top + row * CELL + down]).astype(np.float32)
+    return places, STILL_LEVEL * (strongest[row, column] > FAINT_CORNER)
 
 
 def _moved(last: Array, camera: Array, onto: Array) -> Array:

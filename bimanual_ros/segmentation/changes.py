@@ -39,13 +39,17 @@ class Changes:
             allowed[_pixels(within, scale)] = 255
         for box in ignored:
             allowed[_pixels(box, scale)] = 0
-        mask = mask & allowed & _could_be_skin(picture, like) if like else mask & allowed
+        mask = cv2.bitwise_and(mask, cv2.bitwise_and(allowed, _could_be_skin(picture, like)) if like else allowed)
         if least > SPECK.size / 2:
             mask = cv2.morphologyEx(mask, cv2.MORPH_OPEN, SPECK)
         if cv2.countNonZero(mask) < least:
             return None
         left, top, width, height = (scale * side for side in cv2.boundingRect(mask))
         return left, top, left + width, top + height
+
+
+def has_changed(box: Box, changed: Array, picture: Picture) -> bool:
+    return bool(changed[_pixels(box, picture.thumbnail_scale)].any())
 
 
 def _could_be_skin(picture: Picture, face: Face) -> Array:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from bimanual_ros.geometry import Box, centre
 from bimanual_ros.segmentation.camera_motion import Motion
+from bimanual_ros.segmentation.changes import has_changed
 from bimanual_ros.segmentation.detections import HandDetection
 from bimanual_ros.segmentation.exposure import Exposure
 from bimanual_ros.segmentation.faces import Face, Faces
@@ -13,7 +14,7 @@ from bimanual_ros.segmentation.landmarks import Sighting, bounds, pointing
 from bimanual_ros.segmentation.networks import HAND_SIZE_IN_PALMS, Find, Networks, log_odds
 from bimanual_ros.segmentation.operator_rule import OWN_SIDE, REACH, Hand, Operator, is_idle, owner
 from bimanual_ros.segmentation.pair import Pair
-from bimanual_ros.segmentation.picture import Picture
+from bimanual_ros.segmentation.picture import Picture, square
 from bimanual_ros.segmentation.search import Look, Search
 from bimanual_ros.segmentation.sight import Sight
 from bimanual_ros.segmentation.trail import Trail
@@ -24,6 +25,7 @@ USUAL_SIZES = 0.35  # the logarithm of a hand's size over its owner's face's is 
 ODD_SIZE_ODDS = 5.0  # and each unit beyond takes so much more evidence
 ON_FACE_ODDS = 2.0
 FEATURE_SIZE = 0.6  # face sizes
+CLOSE_VIEW = 0.2  # of the picture's longest side, for a hand
 MOST_TRIES = 2  # palms of one search that the landmark network is asked about
 FACE_GAP, IDLE_FACE_GAP = 1.5, 3.0  # s between searches for faces, with a hand in view and without
 LEAST_LONE_PALM = 0.5  # score, in a scene that shows nobody
@@ -81,7 +83,7 @@ class _Scene:
     def follow_hands(self, sight: Sight, motion: Motion) -> list[HandDetection]:
         self.pair.follow(sight, motion)
         if look := self._search.plan(sight.picture, motion.changed):
-            self._look(look, sight)
+            self._look(look, sight, motion)
         for trail in self.pair.trails:
             trail.remember(sight.picture)
         return [trail.detection() for trail in self.pair.trails]
@@ -100,13 +102,13 @@ class _Scene:
             self._faces.search(picture.fitted(hand.x, hand.y, FACE_SPAN * hand.size) if hand else picture.whole, sight)
             self._stirred = False
 
-    def _look(self, look: Look, sight: Sight) -> None:
+    def _look(self, look: Look, sight: Sight, motion: Motion) -> None:
         palms = sight.palms(look.window, look.resolution, look.behind.points if look.behind else None)
         if look.behind:
             self.pair.look_behind(look.behind, palms, sight)
             return
         for palm in itertools.islice((palm for palm in palms if self._is_wanted(palm, sight.picture)), MOST_TRIES):
-            self._try(palm, sight)
+            self._try(palm, sight, motion)
 
     def _is_wanted(self, palm: Find, picture: Picture) -> bool:
         trails, faces = self.pair.trails, self._faces.known
@@ -117,10 +119,9 @@ class _Scene:
             return True
         return self._operator.yields_to(hand, faces, picture)
 
-    def _try(self, palm: Find, sight: Sight) -> None:
-        # Without a face the view is often a close one of hands at work, for which the larger network is needed.
-        careful = self.pair.is_difficult_at(palm) or (self._operator.face is None and palm.score > LEAST_LONE_PALM)
-        sighting = sight.hand(palm.hand_window(), careful)
+    def _try(self, palm: Find, sight: Sight, motion: Motion) -> None:
+        at_work = self._operator.face is None and _is_close_and_moving(palm, sight.picture, motion)
+        sighting = sight.hand(palm.hand_window(), careful=at_work or self.pair.is_difficult_at(palm))
         hand = Hand(*centre(bounds(sighting.points)), sighting.size, pointing(sighting.points), sighting.right_evidence)
         odds = log_odds(sighting.score) + log_odds(palm.score)
         if sighting.score < LEAST_SCORE or odds < LEAST_ODDS:
@@ -140,6 +141,12 @@ class _Scene:
             operator.face = owner(hand, faces)
             pair.begin(sighting, picture.time, [])
         self._review(picture)
+
+
+def _is_close_and_moving(palm: Find, picture: Picture, motion: Motion) -> bool:
+    """Only the larger landmark network accepts hands at work in a close view. It also accepts a table's leg."""
+    close = HAND_SIZE_IN_PALMS * palm.side > CLOSE_VIEW * picture.whole.side
+    return close and has_changed(square(palm.x, palm.y, palm.side / 2), motion.changed, picture)
 
 
 def _suspicion(hand: Hand, faces: list[Face]) -> float:

@@ -162,7 +162,7 @@ class Search:
 
     def _zoomed(self, window: Window) -> Look:
         wanted = HAND_IN_WINDOW * window.side / self._hand_size
-        affordable = PALM_RESOLUTIONS[:-1] if self.deserted else PALM_RESOLUTIONS
+        affordable = PALM_RESOLUTIONS if self._operator.face else PALM_RESOLUTIONS[:-1]
         return Look(window, min(affordable, key=lambda resolution: abs(resolution - wanted)))
 
     @property

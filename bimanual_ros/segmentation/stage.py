@@ -32,7 +32,14 @@ class Segmentation:
             from bimanual_ros.segmentation.networks import Networks  # imports LiteRT
 
             self._networks = Networks(settings.model_dir)
-        self._stream: int | None = None
+        self._start(None, 0, 0)
+
+    def _start(self, stream: int | None, width: int, height: int) -> None:
+        self._stream = stream
+        self._orientation = Orientation(width, height, self.settings.rotation, self.settings.mirrored)
+        self._camera = CameraMotion()
+        self._boxes: list[Box] = []
+        self._finder = self._new_finder()
 
     def step(self, frame: Frame) -> HandDetections:
         height, width = frame.image.shape[:2]
@@ -54,13 +61,6 @@ class Segmentation:
         camera = _in_frames(motion.camera, last, orientation)
         view = View(self.settings.detector, width, height, orientation.upright, camera, face)
         return HandDetections(frame.moment, view, tuple(hands))
-
-    def _start(self, stream: int, width: int, height: int) -> None:
-        self._stream = stream
-        self._orientation = Orientation(width, height, self.settings.rotation, self.settings.mirrored)
-        self._camera = CameraMotion()
-        self._boxes: list[Box] = []
-        self._finder = self._new_finder()
 
     def _new_finder(self) -> Finder:
         settings = self.settings
