@@ -47,6 +47,7 @@ class Task:
     examples: tuple[int, ...]  # taught a gesture
     folds: int = 1  # each leaves other gestures untaught
     untaught_share: float = 0.0
+    scorers: tuple[str, ...] = ("chains", "discrete", "graph")
 
 
 def signs(data: Path) -> Iterator[Example]:
@@ -65,7 +66,7 @@ def generated(count: int, kinds: tuple[str, ...], _: Path) -> Iterator[Example]:
 TASKS = {
     "signs": Task("learned", signs, (1, 3), folds=3, untaught_share=1 / 3),
     "silhouettes": Task("threshold", partial(generated, 20, KINDS), (5,), untaught_share=1 / 4),
-    "hundred": Task("threshold", partial(generated, 100, ("one-handed",)), (5,)),
+    "hundred": Task("threshold", partial(generated, 100, ("one-handed",)), (5,), scorers=tuple(SCORERS)),
 }
 
 
@@ -130,7 +131,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that the yardstick's prepare.py made")
     parser.add_argument("--tasks", nargs="+", choices=TASKS, default=list(TASKS))
-    parser.add_argument("--scorers", nargs="+", choices=SCORERS, default=list(SCORERS))
+    parser.add_argument("--scorers", nargs="+", choices=SCORERS)
     parser.add_argument("--cache", type=Path, help="a folder that keeps the tracks for the next run")
     arguments = parser.parse_args()
     heading = ("trials", "mistakes", "false commands", "ms a frame", "ms, slowest of a take", "s late", "s to teach")
@@ -139,7 +140,7 @@ def main() -> None:
         for examples in task.examples:
             rows = [
                 [scorer, *measure(takes, task, examples, TeachingSettings(**SCORERS[scorer]))]
-                for scorer in arguments.scorers
+                for scorer in arguments.scorers or task.scorers
             ]
             print(table([(f"{name}, {examples} taught", *heading), *rows]), end="\n\n", flush=True)
 

@@ -84,6 +84,12 @@ def test_only_the_untaught_movement_is_reported_as_rejected(scorer):
     assert spans[2].start < (rejection.start + rejection.end) / 2 < spans[2].end
 
 
+def test_a_long_gesture_is_not_rejected_while_it_waits_to_be_scored():
+    found = outcomes(model_of(scorer="graph"), shown("clap", repetitions=10)[0])
+    assert [each.gesture.label for each in found if each.gesture] == ["clap"]
+    assert not any(each.rejection for each in found)
+
+
 @each_scorer
 @pytest.mark.parametrize("step", [2, 3])
 def test_a_lower_frame_rate_gives_the_same_gestures(scorer, step):
