@@ -1,8 +1,8 @@
 """When and where to pay for the palm network. A search is zoomed to the size that a hand would have there.
 
-In the order of their claims: a new scene is surveyed; a lost hand is sought where flow has taken it; a change that
-could be a new hand is looked into at once; now and then, the place behind a lone hand; and all other change, for a
-hand that was overlooked.
+A frame gets one at most. In the order of their claims: the survey of a new scene; a change that could be a new hand;
+the place to which flow has taken a lost hand; a closer look at a small change; the place behind a lone hand; and all
+other change, for a hand that was overlooked.
 """
 
 import itertools
