@@ -45,7 +45,7 @@
 
     ######## fusion
     ## The belief network (tree | memory | loopy).
-    # network: "tree"
+    # network: "memory"
     ## How many missed gestures one false command is as bad as, relative to the default (0.01 to 1000).
     # strictness: 1.0
     ## Strictness of single gestures, each as label=number.

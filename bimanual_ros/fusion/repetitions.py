@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 REPEAT_GAP = 0.6  # s; the same gesture again within this is a repetition, and no new event
-CYCLE_GAP = 1.0  # s; the same for a periodic one, which may falter
+CYCLE_GAP = 0.8  # s; the same for a periodic one, which may falter
 OVERLAP = 0.3  # of a cycle, that two repetitions may share
 
 

@@ -10,7 +10,7 @@ STRICTNESS_LIMITS = (0.01, 1000)
 
 @dataclass(frozen=True)
 class FusionSettings(Settings):
-    network: str = setting("tree", "The belief network", choices=("tree", "memory", "loopy"))
+    network: str = setting("memory", "The belief network", choices=("tree", "memory", "loopy"))
     strictness: float = setting(
         1.0,
         "How many missed gestures one false command is as bad as, relative to the default",

@@ -7,7 +7,7 @@ from bimanual_ros.segments.ticks import TICK
 
 LONGEST_CYCLE = 4.0  # s
 MEMORY = 3.0  # s in which a cycle's evidence fades to 1/e
-MOST_CARRIED = 6.0  # from one cycle to the next, so that a new movement soon overtakes a long one
+MOST_CARRIED = 8.0  # from one cycle to the next, so that a new movement soon overtakes a long one
 SLACK = np.arange(-1, 4)[:, None]  # ticks by which a cycle may start after the last one ended
 LENGTH, CYCLES = 3, 4  # after the channels: the ticks and the cycles that a run spans
 

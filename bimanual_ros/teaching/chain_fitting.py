@@ -29,7 +29,7 @@ def fit(lessons: Lessons) -> dict[str, Array]:
         own = [chain_of(take, layout) for take in takes]
         fits = best_fits(own, [take.ticks for take in takes], layout)
         expected.append(expected_fit(fits, takes))
-        for seed, members in _kinds(fits, expected[-1], MOST_CYCLES if takes[0].periodic else MOST_CHAINS):
+        for seed, members in _kinds(fits, expected[-1], takes[0].periodic):
             chains.append(_trained(own[seed], [takes[member] for member in members], layout))
             gestures.append(gesture)
     joined, usual = Chains.of(chains), np.array(expected)[gestures]
@@ -39,9 +39,11 @@ def fit(lessons: Lessons) -> dict[str, Array]:
     return {**joined.arrays(), "gestures": np.array(gestures), "thresholds": least.astype(np.float32)}
 
 
-def _kinds(fits: Array, expected: float, most: int) -> list[tuple[int, Array]]:
+def _kinds(fits: Array, expected: float, periodic: bool) -> list[tuple[int, Array]]:
     """Groups of takes that are alike, largest first, each with the take that stands for it best."""
-    alike = (fits > max(expected - ALIKE, UNLIKE)) | np.eye(len(fits), dtype=bool)
+    # Clean cycles get less room, or those that start half a period apart would be blurred into one.
+    room, most = (ALIKE * (1 - expected), MOST_CYCLES) if periodic else (ALIKE, MOST_CHAINS)
+    alike = (fits > max(expected - room, UNLIKE)) | np.eye(len(fits), dtype=bool)
     left = np.ones(len(fits), bool)
     kinds: list[tuple[int, Array]] = []
     while left.any() and len(kinds) < most:

@@ -12,6 +12,7 @@ SHORTEST_RUN = 1.5  # s; anything shorter is told apart better as a whole, and m
 LEAST_SWING = 0.25  # of the autocorrelation, from its trough to its peak, however many cycles there are
 CHANCE_SWING = 6.0  # over cycles to the 1.6: what a movement that does not repeat may reach
 LEAST_EVENNESS = 0.5  # of the movement in the two halves: a shake that ends in a hold does not repeat
+AS_WELL = 0.15  # of the autocorrelation
 LEAST_STIR = 0.3  # the features' variance in their widths, below which the hands are held
 
 
@@ -37,10 +38,11 @@ def period(stroke: Observations, layout: Layout) -> tuple[float, float]:
     before, at, after = correlation[lags - 1], correlation[lags], correlation[lags + 1]
     swings = np.where((at >= before) & (at >= after), at - np.minimum.accumulate(correlation)[lags], 0)
     clarities = swings / np.maximum(LEAST_SWING, CHANCE_SWING * (lags / len(stroke)) ** 1.6)
-    best = int(clarities.argmax())
-    first = int(np.argmax(swings >= 0.75 * swings[best]))  # multiples of the period swing as much
+    # Multiples of the period correlate as well as it does; a flourish within the cycle, less.
+    peaks = np.where(swings > 0, at, -1)
+    first = int(np.argmax(peaks >= peaks.max() - AS_WELL))
     bend = 2 * at[first] - before[first] - after[first]
     ticks = lags[first] + ((after[first] - before[first]) / (2 * bend) if swings[first] and bend else 0)
     first_half, second_half = (half.mean() for half in np.array_split((headings**2).sum(axis=1), 2))
     evenness = min(first_half, second_half) / (max(first_half, second_half) + 1e-6)
-    return float(ticks), float(clarities[best] * min(evenness / LEAST_EVENNESS, 1))
+    return float(ticks), float(clarities.max() * min(evenness / LEAST_EVENNESS, 1))

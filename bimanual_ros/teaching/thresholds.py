@@ -29,7 +29,7 @@ class Level:
     ease: float  # over the square of the number of examples: a chain has yet to learn how takes vary
 
 
-LANDMARKS = Level(base=-0.33, ease=0.3)
+LANDMARKS = Level(base=-0.33, ease=0.34)
 BLOBS = Level(base=-0.2, ease=0.0)  # outlines vary less between takes, and differ less between gestures
 
 
