@@ -10,6 +10,7 @@ from bimanual_ros.segments.thesis.eigenspace import DIMENSIONS, mahalanobis, pro
 from bimanual_ros.segments.thesis.movement import Movement
 
 VERTICES = 16  # of every graph, as in the worked examples of 4.4
+LONGEST_PIECE = 4  # ticks; the mean of a longer piece of a repeated movement lies nowhere on its cycle
 HEADING_WEIGHT = 5.0  # the length of a brisk hand's heading, in the eigenspace's units
 NEARNESS_WEIGHT = 2.0  # against the log of the published likelihood
 NO_HYPERCLASS = -8.0  # the fit of a hand that took no part in any example
@@ -22,9 +23,10 @@ def headings(velocities: Array) -> Array:
 
 def centres_of_gravity(trajectory: Array) -> Array:
     """Of VERTICES equally long pieces (figure 4.10). A short trajectory's points are shared among them."""
-    edges = np.linspace(0, len(trajectory), VERTICES + 1, dtype=np.float32)[:, None]
-    shares = np.diff((edges - np.arange(len(trajectory), dtype=np.float32)).clip(0, 1), axis=0)
-    return shares @ trajectory * (VERTICES / len(trajectory))
+    middles = (np.arange(VERTICES, dtype=np.float32)[:, None] + 0.5) * (len(trajectory) / VERTICES)
+    length, offsets = min(len(trajectory) / VERTICES, LONGEST_PIECE), middles - np.arange(len(trajectory), dtype="f4")
+    shares = (offsets + length / 2).clip(0, 1) - (offsets - length / 2).clip(0, 1)
+    return shares @ trajectory / length
 
 
 def matched(weights: Array) -> Array:
