@@ -7,7 +7,6 @@ three rounds, or one round with --quick. Run it on an idle machine.
 
 import argparse
 import importlib.util
-import os
 import subprocess
 import sys
 import tempfile
@@ -19,10 +18,10 @@ from itertools import cycle, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from bimanual_ros.cli.main import LIBRARY_DEFAULTS
+from bimanual_ros.libraries import set_library_defaults
 
 ROOT = Path(__file__).resolve().parents[1]
-os.environ.update(LIBRARY_DEFAULTS)  # before NumPy loads
+set_library_defaults()
 sys.path.append(str(ROOT / "test"))
 
 import cv2  # noqa: E402

@@ -1,12 +1,10 @@
-import os
 from pathlib import Path
 
 import pytest
 
-from bimanual_ros.cli.main import LIBRARY_DEFAULTS
+from bimanual_ros.libraries import set_library_defaults
 
-for name, value in LIBRARY_DEFAULTS.items():  # before any test imports NumPy or OpenCV
-    os.environ.setdefault(name, value)
+set_library_defaults()
 
 
 @pytest.fixture(scope="session")

@@ -15,6 +15,7 @@ from types import FrameType
 from typing import NoReturn
 
 from bimanual_ros.errors import InputError
+from bimanual_ros.libraries import set_library_defaults
 
 COMMANDS = {
     "demo": "draw example gestures, teach them and recognise fresh ones; needs no camera or download",
@@ -27,19 +28,9 @@ COMMANDS = {
     "download-networks": "get the learned detector's files ahead of time",
 }
 
-# On work this small, thread pools cost more CPU than they save. The libraries' own messages repeat ours.
-LIBRARY_DEFAULTS = {
-    "OMP_NUM_THREADS": "1",
-    "OPENBLAS_NUM_THREADS": "1",
-    "OPENCV_FOR_THREADS_NUM": "1",
-    "OPENCV_LOG_LEVEL": "SILENT",
-    "OPENCV_FFMPEG_LOGLEVEL": "-8",
-}
-
 
 def main(argv: Sequence[str] | None = None) -> int:
-    for name, value in LIBRARY_DEFAULTS.items():
-        os.environ.setdefault(name, value)
+    set_library_defaults()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a label must not crash an ASCII terminal
     logging.basicConfig(format="bimanual: %(message)s")

@@ -10,8 +10,8 @@ from pathlib import Path
 from types import FrameType
 from typing import NoReturn
 
-from bimanual_ros.cli.main import LIBRARY_DEFAULTS
 from bimanual_ros.errors import InputError
+from bimanual_ros.libraries import set_library_defaults
 from bimanual_ros.nodes.plan import BAD_INPUT, stage_names
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
@@ -21,8 +21,7 @@ _USERS_TRANSPORTS = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES
 def main() -> int:
     for number in _STOP_SIGNALS:
         signal.signal(number, _interrupt)
-    for name, value in LIBRARY_DEFAULTS.items():
-        os.environ.setdefault(name, value)
+    set_library_defaults()
     try:
         _run()
     except InputError as error:
