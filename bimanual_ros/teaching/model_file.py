@@ -3,18 +3,22 @@
 It holds a JSON header, each example's packed tracks, and what the scorer fitted to them.
 """
 
+import io
 import json
 import os
 import tempfile
 import zipfile
 import zlib
+from collections.abc import Mapping
 from dataclasses import asdict
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from bimanual_ros.errors import InputError, naming
+from bimanual_ros.geometry import Array
 from bimanual_ros.segments.examples import Example
 from bimanual_ros.segments.model import Model
 from bimanual_ros.segments.packed import PackedTracks
@@ -25,7 +29,23 @@ FORMAT = "bimanual_ros model"
 FORMAT_VERSION = 1  # of the header and the examples
 FITTING_VERSION = 1  # raise it when fitted arrays change their meaning: older models are then taught again as they open
 FITTED = "fitted/"
-_DAMAGE = (ValueError, KeyError, TypeError, EOFError, NotImplementedError, zipfile.BadZipFile, zlib.error)
+_DAMAGE = (ValueError, KeyError, TypeError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
+
+
+class _StoredTracks(PackedTracks):
+    """Stays compressed until it is read: recognising needs none of the examples."""
+
+    def __init__(self, archive: Mapping[str, Array], name: str, detector: str) -> None:
+        if name not in archive:
+            raise KeyError(name)
+        self._archive, self._name, self.detector = archive, name, detector
+
+    @cached_property
+    def rows(self) -> Array:  # type: ignore[override]
+        return self._archive[self._name]
+
+    def __reduce__(self) -> tuple[type[PackedTracks], tuple[Array, str]]:
+        return PackedTracks, (self.rows, self.detector)
 
 
 def save_model(model: Model, path: Path | str) -> None:
@@ -52,9 +72,12 @@ def save_model(model: Model, path: Path | str) -> None:
 
 
 def load_model(path: Path | str) -> Model:
-    with naming(path), Path(path).open("rb") as file:
+    with naming(path):
+        content = io.BytesIO(Path(path).read_bytes())
         try:
-            archive = np.lib.npyio.NpzFile(file, allow_pickle=False)
+            if zipfile.ZipFile(content).testzip():
+                raise zipfile.BadZipFile
+            archive = np.lib.npyio.NpzFile(content, allow_pickle=False)
             header = json.loads(str(archive["header"]))
             if header["format"] != FORMAT:
                 raise KeyError(FORMAT)
@@ -62,7 +85,7 @@ def load_model(path: Path | str) -> Model:
                 raise InputError(f"has format {header['version']}, from a newer release; upgrade bimanual_ros")
             detector, options = header["detector"], TeachingSettings(**header["options"])
             examples = tuple(
-                Example(label, name, PackedTracks(archive[f"examples/{index}"], detector))
+                Example(label, name, _StoredTracks(archive, f"examples/{index}", detector))
                 for index, (label, name) in enumerate(header["examples"])
             )
             fitted = {name.removeprefix(FITTED): archive[name] for name in archive if name.startswith(FITTED)}
