@@ -18,7 +18,7 @@ from bimanual_ros.teaching.model_file import load_model, save_model
 from bimanual_ros.teaching.training import teach
 
 SAME_EVENT = 1.5 * RATE  # frames between two runs' decisions
-WRITER_KILLS = 200
+WRITER_KILLS = 100
 
 
 def play(driver, stages, images, kills):
@@ -66,7 +66,8 @@ def kill_stages(folder, arguments):
     return len(kills) >= len(STAGES) and not duplicates and not invented and recovered == len(spared)
 
 
-def keep_saving(models, path):
+def keep_saving(models, path, started):
+    started.set()
     while True:
         for model in models:
             save_model(model, path)
@@ -75,11 +76,15 @@ def keep_saving(models, path):
 def kill_writers(folder, source):
     old, path, found = load_model(source), Path(folder) / "model", Counter()
     models = old, teach(old.examples[:-1], old.options)
+    forking, began = multiprocessing.get_context("fork"), time.monotonic()
     save_model(old, path)
+    one_save = time.monotonic() - began
     for _ in range(WRITER_KILLS):
-        writer = multiprocessing.get_context("fork").Process(target=keep_saving, args=(models, path))
+        started = forking.Event()
+        writer = forking.Process(target=keep_saving, args=(models[::-1], path, started))
         writer.start()
-        time.sleep(random.uniform(0, 0.2))
+        started.wait()
+        time.sleep(random.uniform(0, 3 * one_save))
         writer.kill()
         writer.join()
         found[load_model(path).id] += 1

@@ -88,7 +88,9 @@ def in_own_process(revise: Callable[[], Revision]) -> Revision:
     The process has a session of its own, so that Ctrl-C does not lose examples that are being taught.
     """
     command = [sys.executable, "-P", "-c", f"from {__name__} import _serve; _serve()"]
-    done = subprocess.run(command, input=pickle.dumps(revise), capture_output=True, start_new_session=True)
+    same_code = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    job = pickle.dumps(revise)
+    done = subprocess.run(command, input=job, env=same_code, capture_output=True, start_new_session=True)
     if done.returncode:
         cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2] or f"exit status {done.returncode}"
         raise InputError(f"training failed: {cause}")
