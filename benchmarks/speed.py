@@ -195,7 +195,7 @@ class Benchmark:
             row("load_model", "API", given, call(load_model, path))
             model = load_model(path)
             row("teach", "API", given, call(teach, model.examples), "2 s" if gestures == 15 else "")
-            recognised = map(Fusion(THRESHOLD.fusion).step, map(Segmenter(model, THRESHOLD.segmenter).step, frames))
+            recognised = map(Fusion(THRESHOLD.fusion).step, map(Segmenter(model).step, frames))
             target = {15: "0.5 ms", 100: "1.5 ms"}.get(gestures, "")
             row("recognise", "API", given, per_frame(call(drain, recognised).cpu, len(frames)), target)
             row("run", "command", f"{given}, two frames", command("run", "--model", path, self.blink))

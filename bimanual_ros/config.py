@@ -12,7 +12,7 @@ from bimanual_ros.fusion.settings import FusionSettings
 from bimanual_ros.graph_settings import GraphSettings
 from bimanual_ros.postures.settings import PostureSettings
 from bimanual_ros.segmentation.settings import SegmentationSettings
-from bimanual_ros.segments.settings import SegmenterSettings, TeachingSettings
+from bimanual_ros.segments.settings import TeachingSettings
 from bimanual_ros.settings import Declaration, Settings
 from bimanual_ros.sources.settings import CameraSettings
 from bimanual_ros.tracking.settings import TrackerSettings
@@ -21,7 +21,6 @@ SETTINGS_CLASSES: dict[str, type[Settings]] = {
     "camera": CameraSettings,
     "segmentation": SegmentationSettings,
     "tracker": TrackerSettings,
-    "segmenter": SegmenterSettings,
     "fusion": FusionSettings,
     "postures": PostureSettings,
     "teaching": TeachingSettings,
@@ -47,7 +46,6 @@ class Config:
         self.camera = self.settings(CameraSettings)
         self.segmentation = self.settings(SegmentationSettings)
         self.tracker = self.settings(TrackerSettings)
-        self.segmenter = self.settings(SegmenterSettings)
         self.fusion = self.settings(FusionSettings)
         self.postures = self.settings(PostureSettings)
         self.teaching = self.settings(TeachingSettings)

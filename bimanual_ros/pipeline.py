@@ -68,7 +68,7 @@ class Pipeline:
             self.config.fusion.check_labels(self.model.labels)
         self._segmentation = Segmentation(self.config.segmentation)
         self._tracker = Tracker(self.config.tracker)
-        self._segmenter = Segmenter(self.model, self.config.segmenter)
+        self._segmenter = Segmenter(self.model)
         self._fusion = Fusion(self.config.fusion)
         wanted = postures or self.config.postures.pointer
         self._postures = PostureStage(self.model, self.config.postures) if wanted else None

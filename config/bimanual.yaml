@@ -39,10 +39,6 @@
     ## How long a hand is believed to be behind the other with no sign of it (0 to 60 s).
     # occluded_time: 2.0
 
-    ######## segmenter
-    ## No movement is followed across a longer gap between frames (0.05 to 5 s).
-    # longest_gap: 0.5
-
     ######## fusion
     ## The belief network (tree | memory | loopy).
     # network: "memory"

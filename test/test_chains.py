@@ -13,10 +13,11 @@ from bimanual_ros.segments.emissions import ALONG, Emissions
 from bimanual_ros.segments.features import Observations, layout_for, observe
 from bimanual_ros.segments.packed import PackedTracks, pack
 from bimanual_ros.segments.ticks import TICK, resample
+from bimanual_ros.teaching.estimation import SLACK_RANK, best_fits, chain_of
 from bimanual_ros.teaching.partial_hmm import ChainHMM
 from bimanual_ros.teaching.periods import period
 from bimanual_ros.teaching.strokes import stroke, ticks_of
-from bimanual_ros.teaching.takes import SLACK_RANK, best_fits, chain_of, cut_takes
+from bimanual_ros.teaching.takes import cut_takes
 
 LAYOUT = layout_for("threshold")
 VALUES, GROUPS = len(LAYOUT.group_of_value), len(LAYOUT.widths)

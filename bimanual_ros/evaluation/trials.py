@@ -61,7 +61,7 @@ def _fold_trials(config: Config, fold: Fold) -> list[Trial]:
 
 
 def _example_trial(model: Model, config: Config, example: Example) -> Trial:
-    segmenter, fusion = Segmenter(model, config.segmenter), Fusion(config.fusion)
+    segmenter, fusion = Segmenter(model), Fusion(config.fusion)
     recorder, events = Recorder(), []
     for tracks in example.tracks:
         outcome = fusion.step(segment := segmenter.step(tracks))

@@ -10,7 +10,7 @@ from bimanual_ros.fusion.networks import likelihoods, loopy, normalised, remembe
 from bimanual_ros.fusion.outcomes import Belief, Gesture, Outcome, Rejection
 from bimanual_ros.fusion.repetitions import Ongoing
 from bimanual_ros.fusion.settings import FusionSettings
-from bimanual_ros.segments.events import SegmentEvent
+from bimanual_ros.segments.events import SegmentEvent, follows
 from bimanual_ros.sources.frame import Moment
 
 LINK_NOISE = 1e-5  # the thesis's 0.2 would cap belief at 0.82 for a single gesture
@@ -18,8 +18,8 @@ ODDS = 2.0  # that a gesture needs against all else, at a strictness of 1
 CLEAR_LEAD = 20.0  # odds that a periodic gesture needs against the other gestures
 SETTLE = 0.1  # s without a better account, after which a gesture has ended
 HURRIED = 1.4  # an account that rushed its last states is passed by this factor by one that takes its time
+FALTERING = -2.0  # evidence below which only memory believes in a gesture, and that must not keep it going
 JOINING = 0.3  # s; a movement that starts this soon after joining a stream may have been under way
-LONGEST_SILENCE = 0.5  # s between events, beyond which fusion has missed too much
 
 
 class Fusion:
@@ -32,9 +32,8 @@ class Fusion:
         self._model_id = ""
 
     def step(self, event: SegmentEvent) -> Outcome:
-        moment, last = event.moment, self._last
-        unbroken = last and last.stream == moment.stream and 0 < moment.time - last.time <= LONGEST_SILENCE
-        if not unbroken or event.model_id != self._model_id:
+        moment = event.moment
+        if not follows(moment, self._last) or event.model_id != self._model_id:
             self._restart(event)
         self._last = moment
         gesture = rejection = None
@@ -76,8 +75,8 @@ class Fusion:
         going_on = announced and announced.periodic and now < announced.until
         prior = self._memory if going_on and self._settings.network == "memory" else self._prior
         self._marginals = self._network(prior, likelihoods(candidates.evidence), LINK_NOISE)
-        best = int((self._marginals.root[:-1] - self._needed).argmax())
         root = self._marginals.root
+        best = int((root[:-1] - self._needed).argmax())
         # A movement that repeats will bring more evidence, so doubt about which one it is can wait.
         clear = not candidates.cycles[best] or root[best] > CLEAR_LEAD * (1 - root[best] - root[-1])
         self._leader = best if clear and root[best] > self._needed[best] else None
@@ -89,8 +88,10 @@ class Fusion:
         start, end = float(candidates.starts[leader]), float(candidates.ends[leader])
         periodic, cycles = bool(candidates.cycles[leader]), max(int(candidates.cycles[leader]), 1)
         if last and last.gesture == leader and start < last.until:
-            last.go_on(start, end, cycles)
-            self._consume(last)
+            self._leader = None
+            if candidates.totals[leader] > FALTERING:
+                last.go_on(start, end, cycles)
+                self._consume(last)
             return None
         if not moment.last and ((not periodic and moment.time - end < SETTLE) or self._rival_is_alive(event, leader)):
             return None
@@ -116,9 +117,8 @@ class Fusion:
         self._leader = None
         self._earliest[:] = announced.end if announced.periodic else announced.counted
         self._earliest[announced.gesture] = -np.inf
-        others = np.arange(len(self._earliest)) != announced.gesture
         if not announced.periodic:
-            self._candidates.drop(others)
+            self._candidates.drop(np.arange(len(self._earliest)) != announced.gesture)
         self._memory = remembered(self._marginals.root)
         self._movements.explain(announced.end)
 

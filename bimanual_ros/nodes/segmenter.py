@@ -22,7 +22,7 @@ class SegmenterNode(StageNode):
         self.model: Model | None = None
         self.holds: set[str] = set()  # why recognition is off: "paused", "teaching"
         self._detector = ""
-        self._stage = Segmenter(None, self.config.segmenter)
+        self._stage = Segmenter(None)
         self._released = True
         if self.config.graph.model or self.model_path.exists():
             self.model = self._stage.model = graph.starting_model(self.model_path)

@@ -28,10 +28,10 @@ class ChainScorer:
     def __init__(self, fitted: Mapping[str, Array], detector: str) -> None:
         self._chains = chains = Chains.from_arrays(fitted)
         self._layout = layout_for(detector)
-        self.emissions = Emissions(chains, self._layout)
-        self._paths = Paths(chains, self.emissions.gains)
+        self._emissions = Emissions(chains, self._layout)
+        self._paths = Paths(chains, self._emissions.gains)
         self._parts = cast(list[Part], chains.parts())
-        gains = chains.chain_means(self.emissions.gains)
+        gains = chains.chain_means(self._emissions.gains)
         self._shares = (gains / gains.sum(axis=0)).astype(np.float32)
         self._thresholds = fitted["thresholds"][chains.chain_of_state]
         self._worth = EVIDENCE_A_TICK * np.sqrt(self._paths.gains)
@@ -58,13 +58,13 @@ class ChainScorer:
         if not before or not len(ticks := ticks_between(before[0], time)):
             return None
         shares = (ticks - before[0]) / (time - before[0])
-        instants = self.emissions.terms(blend(before[1], seen, shares, self._layout))
-        accounts, *later = (self.advance(terms, time - tick) for terms, tick in zip(instants, ticks, strict=True))
+        instants = self._emissions.terms(blend(before[1], seen, shares, self._layout))
+        accounts, *later = (self._advance(terms, time - tick) for terms, tick in zip(instants, ticks, strict=True))
         for newer in later:
             accounts = _better_of(accounts, newer)
         return accounts
 
-    def advance(self, terms: Array, ago: float = 0.0) -> Accounts:
+    def _advance(self, terms: Array, ago: float) -> Accounts:
         """Take in one tick, which lies `ago` seconds before the frame."""
         chains, paths = self._chains, self._paths
         paths.step(terms)

@@ -9,11 +9,10 @@ from bimanual_ros.errors import InputError
 from bimanual_ros.geometry import Array, enclosing
 from bimanual_ros.segments.accounts import NO_ACCOUNTS, Accounts, Scorer
 from bimanual_ros.segments.chain_scorer import ChainScorer
-from bimanual_ros.segments.events import Part, SegmentEvent
+from bimanual_ros.segments.events import Part, SegmentEvent, follows
 from bimanual_ros.segments.features import observe
 from bimanual_ros.segments.model import Model
 from bimanual_ros.segments.packed import SIDES, pack
-from bimanual_ros.segments.settings import SegmenterSettings
 from bimanual_ros.segments.thesis.discrete import DiscreteMatcher
 from bimanual_ros.segments.thesis.graph import GraphMatcher
 from bimanual_ros.segments.thesis.scorer import PauseCutScorer
@@ -29,8 +28,7 @@ DESERTED = 1.5  # s without a hand, after which there is nothing to follow
 
 
 class Segmenter:
-    def __init__(self, model: Model | None, settings: SegmenterSettings | None = None) -> None:
-        self._settings = settings or SegmenterSettings()
+    def __init__(self, model: Model | None) -> None:
         self._part: Part = "rest"
         self._part_start = 0.0
         self.model = model
@@ -77,7 +75,7 @@ class Segmenter:
             raise InputError(f"the model was taught with the {model.detector} detector, not {tracks.view.detector}")
         last, moment = self._last, tracks.moment
         self._last = moment
-        if not last or last.stream != moment.stream or not 0 < moment.time - last.time <= self._settings.longest_gap:
+        if not follows(moment, last):
             self._scorer.clear()
             self._hand_seen = moment.time
         elif moment.time - self._hand_seen > DESERTED:

@@ -8,10 +8,11 @@ from bimanual_ros.geometry import Array
 from bimanual_ros.segments.chains import Chain, Chains
 from bimanual_ros.segments.emissions import Emissions
 from bimanual_ros.segments.features import Layout, Observations, layout_for
+from bimanual_ros.teaching.estimation import best_fits, chain_of
 from bimanual_ros.teaching.lessons import Lessons
 from bimanual_ros.teaching.partial_hmm import ChainHMM
 from bimanual_ros.teaching.strokes import ticks_of
-from bimanual_ros.teaching.takes import Take, best_fits, chain_of, cut_takes
+from bimanual_ros.teaching.takes import Take, cut_takes
 from bimanual_ros.teaching.thresholds import expected_fit, raised_above, thresholds
 
 ALIKE = 0.25  # takes share a chain if they fit each other within this of the expected fit

@@ -11,7 +11,7 @@ from bimanual_ros.segments.chains import Chain, Chains
 from bimanual_ros.segments.emissions import ALONG, Emissions
 from bimanual_ros.segments.features import Layout, Observations
 from bimanual_ros.segments.viterbi import GO_ON, SKIP, STAY, TOLL
-from bimanual_ros.teaching.takes import estimate
+from bimanual_ros.teaching.estimation import estimate
 
 SHARPENING = 2.0  # keeps neighbouring states from blurring into each other
 

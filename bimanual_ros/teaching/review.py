@@ -9,9 +9,10 @@ from bimanual_ros.segments.examples import IGNORED_LABEL, Example
 from bimanual_ros.segments.features import PAIR, Layout, layout_for
 from bimanual_ros.segments.model import Model
 from bimanual_ros.segments.ticks import TICK
+from bimanual_ros.teaching.estimation import TAKES_PART, best_fits, chain_of
 from bimanual_ros.teaching.lessons import Lessons
 from bimanual_ros.teaching.strokes import stroke, ticks_of
-from bimanual_ros.teaching.takes import TAKES_PART, Take, best_fits, chain_of, cut_takes
+from bimanual_ros.teaching.takes import Take, cut_takes
 from bimanual_ros.teaching.thresholds import expected_fit, held_out_fits
 
 SHORTEST_EXAMPLE = 0.25  # s
