@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 REPEAT_GAP = 0.6  # s; the same gesture again within this is a repetition, and no new event
 CYCLE_GAP = 0.8  # s; the same for a periodic one, which may falter
-OVERLAP = 0.3  # of a cycle, that two repetitions may share
+OVERLAP = 0.15  # of a cycle, that two repetitions may share
 
 
 @dataclass

@@ -8,6 +8,7 @@ from bimanual_ros.segments.ticks import TICK
 LONGEST_CYCLE = 4.0  # s
 MEMORY = 3.0  # s in which a cycle's evidence fades to 1/e
 MOST_CARRIED = 8.0  # from one cycle to the next, so that a new movement soon overtakes a long one
+NO_CYCLE = -1.5  # a run may outlast a stretch with less evidence than this, but does not count it
 SLACK = np.arange(-1, 4)[:, None]  # ticks by which a cycle may start after the last one ended
 LENGTH, CYCLES = 3, 4  # after the channels: the ticks and the cycles that a run spans
 
@@ -39,7 +40,7 @@ class Runs:
         runs = self._runs[before].T * goes_on
         runs[:LENGTH] = runs[:LENGTH] * (carried / np.maximum(totals, 1e-6)) + evidence
         runs[LENGTH] += np.where(goes_on, back, ticks)
-        runs[CYCLES] += 1
+        runs[CYCLES] += ~goes_on | (evidence.sum(axis=0) > NO_CYCLE)
         self._runs[self._tick % depth] = runs.T
         self._totals[self._tick % depth] = runs[:LENGTH].sum(axis=0)
         return runs
