@@ -1,1 +1,1 @@
-"""One thin rclpy node a stage. Nothing outside this package imports ROS."""
+"""One thin rclpy node a stage. Outside this package, only the behaviour tree imports ROS."""
