@@ -1,23 +1,44 @@
 """Drive the running graph's teaching action, for `bimanual teach`."""
 
+import signal
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, Self
 
 import rclpy
 from rclpy.action import ActionClient
 from rclpy.exceptions import InvalidNamespaceException
 from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 from std_srvs.srv import Trigger
 
 from bimanual_ros.action import Teach
 from bimanual_ros.errors import InputError
-from bimanual_ros.srv import ForgetGesture
+from bimanual_ros.srv import ForgetGesture, ListGestures
 from bimanual_ros.teaching.revision import Revision
 
 DISCOVERY_PATIENCE = 10.0  # s
 _LOOK_PERIOD = 0.05  # s
+_ANSWER_PATIENCE = 1.0  # s
+
+
+def is_answered(node: Node, wait: Callable[[float], object], patience: float = DISCOVERY_PATIENCE) -> bool:
+    """Whether the segmenter's answers reach the clients that `node` has so far. `wait` lets the node spin.
+
+    A server that a client has found may not yet have found the client, and then drops its answer. It finds
+    clients in the order of their making, so a harmless question from a new one is repeated until it is answered.
+    """
+    client, deadline = node.create_client(ListGestures, "list_gestures"), time.monotonic() + patience
+    while (asked := time.monotonic()) < deadline:
+        if client.wait_for_service(_ANSWER_PATIENCE):
+            answer = client.call_async(ListGestures.Request())
+            while time.monotonic() - asked < 2 * _ANSWER_PATIENCE:
+                wait(_LOOK_PERIOD)
+                if answer.done():
+                    return True
+    return False
 
 
 class TeachClient:
@@ -35,7 +56,8 @@ class TeachClient:
         self._forget = self._node.create_client(ForgetGesture, "forget_gesture")
 
     def __enter__(self) -> Self:
-        if not self._teach.wait_for_server(DISCOVERY_PATIENCE) or not self._forget.wait_for_service(DISCOVERY_PATIENCE):
+        found = self._teach.wait_for_server(DISCOVERY_PATIENCE) and self._forget.wait_for_service(DISCOVERY_PATIENCE)
+        if not found or not is_answered(self._node, self._executor.spin_once):
             raise InputError(
                 f"no graph runs in {self._node.get_namespace()}; start `ros2 launch bimanual_ros live.launch.py`, "
                 "or teach from a camera with --model FILE"
@@ -67,7 +89,8 @@ class TeachClient:
         """A restarted segmenter is another server, which will never answer the old one's requests."""
         servers, last_seen = self._servers(), time.monotonic()
         while not future.done():
-            self._executor.spin_once(timeout_sec=_LOOK_PERIOD)
+            with _signals_deferred():
+                self._executor.spin_once(timeout_sec=_LOOK_PERIOD)
             meanwhile()
             if servers & self._servers():
                 last_seen = time.monotonic()
@@ -78,6 +101,21 @@ class TeachClient:
     def _servers(self) -> set[bytes]:
         status = self._node.resolve_topic_name("teach/_action/status")
         return {bytes(each.endpoint_gid) for each in self._node.get_publishers_info_by_topic(status)}
+
+
+@contextmanager
+def _signals_deferred() -> Iterator[None]:
+    """Ctrl-C inside the executor would lose the answer that it has just taken, such as the goal to cancel."""
+    caught: list[int] = []
+    endings = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+    handlers = [signal.signal(ending, lambda number, _: caught.append(number)) for ending in endings]
+    try:
+        yield
+    finally:
+        for ending, handler in zip(endings, handlers, strict=True):
+            signal.signal(ending, handler)
+        for number in caught:
+            signal.raise_signal(number)
 
 
 def _revision(answer: Any, findings: tuple[str, ...] = ()) -> Revision:

@@ -20,6 +20,7 @@ from std_srvs.srv import Trigger
 from bimanual_ros.msg import Belief, Gesture, HandTracks
 from bimanual_ros.nodes.conversion import to_image, to_stamp
 from bimanual_ros.nodes.plan import process_arguments
+from bimanual_ros.nodes.teach_client import is_answered
 from bimanual_ros.sources.clock import SECOND
 from bimanual_ros.sources.frame import Moment
 
@@ -88,7 +89,7 @@ class Probe:
 
     def call(self, service, kind=Trigger, **fields):
         client = self.node.create_client(kind, service)
-        assert client.wait_for_service(PATIENCE)
+        assert client.wait_for_service(PATIENCE) and is_answered(self.node, time.sleep, PATIENCE)
         answer = client.call_async(kind.Request(**fields))
         until(answer.done)
         return answer.result()

@@ -3,6 +3,7 @@ import pty
 import shutil
 import signal
 import subprocess
+import time
 from itertools import count
 
 import numpy as np
@@ -14,6 +15,7 @@ from running import BIMANUAL, PATIENCE, Driver, Stages, until
 from scenario import REST
 
 from bimanual_ros.action import Teach
+from bimanual_ros.nodes.teach_client import is_answered
 from bimanual_ros.srv import ForgetGesture, ListGestures
 from bimanual_ros.teaching.model_file import load_model
 
@@ -41,7 +43,7 @@ class Pupil:
     def __init__(self, probe, driver, label, examples):
         self.feedback, self._driver = [], driver
         client = ActionClient(probe.node, Teach, "teach")
-        assert client.wait_for_server(PATIENCE)
+        assert client.wait_for_server(PATIENCE) and is_answered(probe.node, time.sleep, PATIENCE)
         sent = client.send_goal_async(
             Teach.Goal(label=label, examples=examples, **TIMES), lambda message: self.feedback.append(message.feedback)
         )
