@@ -44,7 +44,7 @@ def report(model: Model, path: Path) -> None:
     taught = counted(len(model.labels), "gesture") + (f" and {counted(len(postures), 'posture')}" if postures else "")
     say(f"Wrote {path}: {taught} from {counted(len(model.examples), 'example')}.")
     for finding in review(model):
-        say(f"  {finding.label}{f'/{finding.example}' if finding.example else ''}: {finding.text}")
+        say(f"  {finding}")
     for first, second in PostureClassifier(model.examples).look_alikes():
         say(f"  {POSTURE_PREFIX}{first}: looks like the posture {second}")
 

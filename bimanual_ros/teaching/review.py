@@ -29,6 +29,9 @@ class Finding:
     example: str | None
     text: str
 
+    def __str__(self) -> str:
+        return f"{self.label}/{self.example}: {self.text}" if self.example else f"{self.label}: {self.text}"
+
 
 def example_problem(example: Example) -> str | None:
     """Why nothing can be taught from it, if so."""

@@ -77,7 +77,7 @@ def forget(path: Path, label: str, *, last_example_only: bool, may_delete: bool)
 
 def _retrain(path: Path, examples: Sequence[Example], options: TeachingSettings) -> tuple[str, ...]:
     model = teach(examples, options)
-    findings = tuple(f"{each.label}{f'/{each.example}' if each.example else ''}: {each.text}" for each in review(model))
+    findings = tuple(map(str, review(model)))
     save_model(model, path)
     return findings
 
