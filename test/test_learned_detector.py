@@ -137,10 +137,11 @@ def test_grey_and_dim_pictures_work_by_default(studio, detect, spoil):
     assert hand_at(found, RIGHT) and hand_at(found, LEFT) and found.view.face
 
 
+@pytest.mark.parametrize("left", [250, 398, 435])
 @pytest.mark.parametrize("size", [(640, 480), (1920, 1080)])
-def test_hands_of_thirty_pixels_are_found_at_any_resolution(studio, detect, size):
+def test_hands_of_thirty_pixels_are_found_at_any_resolution(studio, detect, size, left):
     room = cv2.resize(studio.room, size)
-    places = [((250, 200 + 15 * math.sin(step / 3)), (330, 200 + 15 * math.cos(step / 3))) for step in range(30)]
+    places = [((left, 200 + 15 * math.sin(n / 3)), (left + 80, 200 + 15 * math.cos(n / 3))) for n in range(30)]
     found = detect(studio.pair(room, *both, size=30) for both in places)[-1]
     assert all(hand_at(found, place, near=10) for place in places[-1])
 
@@ -160,9 +161,29 @@ def test_a_still_room_costs_no_network_after_the_first_look(studio, detect, netw
 
 def test_no_trail_runs_over_a_cut(studio, detect):
     found = detect([studio.paste(studio.person, RIGHT)] * 20 + [studio.paste(studio.room, RIGHT)] * 6)
-    assert found[19].hands[0].trail not in {hand.trail for each in found[20:] for hand in each.hands}
-    assert hand_at(found[-1], RIGHT) and found[20].view.face is None
-    assert np.array_equal(found[20].view.camera_motion, np.eye(2, 3))
+    after = found[21:] if found[20].repeated else found[20:]
+    assert found[19].hands[0].trail not in {hand.trail for each in after for hand in each.hands}
+    assert hand_at(found[-1], RIGHT) and after[0].view.face is None
+    assert np.array_equal(after[0].view.camera_motion, np.eye(2, 3))
+
+
+@pytest.mark.parametrize(("rate", "calm", "brisk"), [(15, 15, 15), (30, 15, 30), (60, 12, 30)])
+def test_frames_are_passed_over_only_while_the_next_comes_soon_enough(studio, detect, rate, calm, brisk):
+    def looks_a_second(place):
+        found = detect((studio.paste(studio.person, place(step / rate)) for step in range(2 * rate)), rate=rate)
+        assert all(each.hands for each in found[rate:])
+        return sum(not each.repeated for each in found[rate:])
+
+    assert looks_a_second(lambda time: RIGHT) == calm
+    assert looks_a_second(lambda time: (320 + 80 * math.cos(6 * time), 300 + 80 * math.sin(6 * time))) >= brisk - 1
+
+
+@pytest.mark.parametrize("shape", ["back", "flat", "spread"])
+def test_a_hand_that_comes_out_from_behind_the_other_is_found_at_once(studio, detect, shape):
+    path = [(200, 330)] * 4 + [(200 + 15 * step, 330) for step in range(17)]
+    behind = (studio.paste(studio.person, place, shape=shape) for place in path)
+    found = detect(studio.paste(image, (320, 330), side="left") for image in behind)
+    assert all(hand_at(each, place) for each, place in zip(found[-3:], path[-3:], strict=True))
 
 
 def test_a_new_stream_gives_the_same_answers_as_a_new_stage(shared_data, detect):

@@ -175,3 +175,13 @@ def test_any_detections_give_finite_boxes_and_distinct_ids_and_sides(blobs):
         for each in found:
             assert np.abs([*each.box, *each.velocity]).max() < 1e4
             assert each.box[:2] <= each.box[2:]
+
+
+@pytest.mark.parametrize("turns", range(4))
+def test_hands_move_on_through_a_frame_that_was_not_looked_at(turns):
+    view, tracker = replace(VIEW, upright=np.linalg.matrix_power([[0.0, -1.0], [1.0, 0.0]], turns)), Tracker()
+    for n in range(20):
+        found = hand(100 + 8 * (n - n % 2), RIGHT, 1)
+        (seen,) = tracker.step(HandDetections(Moment(1, n, n / 30), view, (found,), repeated=bool(n % 2))).hands
+    assert centre(seen.box) == pytest.approx((100 + 8 * 19, 240), abs=0.5)
+    assert np.hypot(*seen.velocity) == pytest.approx(8 * 30 / SIZE, rel=0.05)

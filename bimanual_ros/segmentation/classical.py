@@ -44,6 +44,8 @@ class Excerpt:
 
 
 class ThresholdFinder:
+    longest_gap = 0.0  # what happens inside a blob shows only in its sides' velocities, so every frame counts
+
     def __init__(self, level: int, region: tuple[float, ...]) -> None:
         self._detector, self._region = ThresholdDetector(level), region
 
@@ -54,6 +56,8 @@ class ThresholdFinder:
 
 class SkinFinder:
     """Takes the colour from a `patch`, or from the hands that `learned` finds; after that it only asks for the face."""
+
+    longest_gap = ThresholdFinder.longest_gap
 
     def __init__(self, patch: Array | None, learned: "LearnedDetector | None", region: tuple[float, ...]) -> None:
         self._detector, self._learned, self._region = SkinDetector(patch), learned, region

@@ -37,3 +37,4 @@ class HandDetections:
     moment: Moment
     view: View
     hands: tuple[HandDetection, ...]  # at most two; hands that touch may be a single blob
+    repeated: bool = False  # the frame was not looked at, and the hands are those of the last one that was

@@ -11,8 +11,9 @@ from bimanual_ros.segmentation.sight import Sight
 
 CLOSE_RESOLUTION, WIDE_RESOLUTION = FACE_RESOLUTIONS
 CLOSE_SPAN = 2.8  # face sizes across the window in which a known face is measured again
-CHECK_TIME = 0.5  # s
-BYSTANDER_TIME = 1.0  # s
+CHECK_TIME = 1.0  # s
+MOVING_CHECK_TIME = 0.5  # s, for the operator's, if the last check found that it had moved
+MOVED = 0.08  # face sizes
 CERTAIN = 0.85  # a new face with a lower score gets a second look
 LIKELY = 0.72  # at which it needs this score; a fist can reach less
 PATIENCE = 2.5  # s for which a face may be covered or turned away
@@ -28,6 +29,7 @@ class Face:
     size: float
     seen: float  # s
     looked: float
+    moving: bool = True
 
     @property
     def box(self) -> Box:
@@ -38,7 +40,8 @@ class Face:
         return math.hypot(find.x - self.x, find.y - self.y) < max(self.size, find.side)
 
     def see(self, find: Find, time: float) -> None:
-        weight = min(SMOOTHING + math.hypot(find.x - self.x, find.y - self.y) / (STEP * self.size), 1.0)
+        off = math.hypot(find.x - self.x, find.y - self.y) / self.size
+        weight, self.moving = min(SMOOTHING + off / STEP, 1.0), off > MOVED
         self.x, self.y = self.x + weight * (find.x - self.x), self.y + weight * (find.y - self.y)
         self.size += SMOOTHING * (find.side - self.size)
         self.seen = self.looked = time
@@ -63,9 +66,8 @@ class Faces:
     def check(self, sight: Sight, operator: Face | None, hands: Sequence[Box]) -> None:
         """Measure again one face whose turn it is."""
         time = sight.picture.time
-        due = (
-            face for face in self.known if time - face.looked >= (CHECK_TIME if face is operator else BYSTANDER_TIME)
-        )
+        gaps = (MOVING_CHECK_TIME if face is operator and face.moving else CHECK_TIME for face in self.known)
+        due = (face for face, gap in zip(self.known, gaps, strict=True) if time - face.looked >= gap)
         if face := next(due, None):
             face.looked = time
             if any(face.is_behind(hand) for hand in hands):

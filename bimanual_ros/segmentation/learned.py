@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterator
 
 from bimanual_ros.geometry import Box, centre
-from bimanual_ros.segmentation.camera_motion import Motion
+from bimanual_ros.segmentation.camera_motion import NO_MOTION, Motion
 from bimanual_ros.segmentation.changes import has_changed
 from bimanual_ros.segmentation.detections import HandDetection
 from bimanual_ros.segmentation.exposure import Exposure
@@ -31,6 +31,10 @@ FACE_GAP, IDLE_FACE_GAP = 1.5, 3.0  # s between searches for faces, with a hand 
 LEAST_LONE_PALM = 0.5  # score, in a scene that shows nobody
 FACE_SPAN = 2.5 * REACH  # hand sizes across the window in which a hand's owner is sought
 
+# Flow bridges a longer gap while all is calm. Of 30 pictures a second, that leaves 15; of 60, it leaves 12 or 30.
+CALM_GAP, BRISK_GAP = 0.085, 0.042  # s
+BRISK_CAMERA = 0.4  # of the picture's longest side, each second
+
 
 class LearnedDetector:
     def __init__(self, networks: Networks, region: tuple[float, ...]) -> None:
@@ -38,11 +42,17 @@ class LearnedDetector:
         self._numbers = itertools.count(1)
         self._exposure = Exposure()
         self._scene = _Scene(region, self._numbers)
+        self._time = 0.0  # s
+        self.longest_gap = 0.0  # s
 
     def find(self, picture: Picture, motion: Motion) -> tuple[list[HandDetection], Box | None]:
         sight = self._sight(picture, motion)
         self._scene.follow_faces(sight, motion)
-        return self._scene.follow_hands(sight, motion), self._scene.face_box
+        hands = self._scene.follow_hands(sight, motion)
+        elapsed, self._time = picture.time - self._time, picture.time
+        swept = motion.camera is not NO_MOTION and _sweep(motion, picture) > BRISK_CAMERA * elapsed
+        self.longest_gap = BRISK_GAP if swept or not self._scene.is_calm(picture.time) else CALM_GAP
+        return hands, self._scene.face_box
 
     def find_face(self, picture: Picture, motion: Motion) -> Box | None:
         """For a caller that finds the hands by other means."""
@@ -69,6 +79,9 @@ class _Scene:
     @property
     def face_box(self) -> Box | None:
         return self._operator.face.box if self._operator.face else None
+
+    def is_calm(self, time: float) -> bool:
+        return self.pair.is_calm(time) and not self._search.under_way
 
     def follow_faces(self, sight: Sight, motion: Motion) -> None:
         trails = self.pair.trails
@@ -115,7 +128,7 @@ class _Scene:
         if any(trail.explains(palm) for trail in trails) or (self._search.deserted and palm.score < LEAST_LONE_PALM):
             return False
         hand = Hand(palm.x, palm.y, HAND_SIZE_IN_PALMS * palm.side, palm.angle)
-        if sum(trail.sure for trail in trails) < 2 and self._operator.owns(hand, [], faces, picture):
+        if not self.pair.complete and self._operator.owns(hand, [], faces, picture):
             return True
         return self._operator.yields_to(hand, faces, picture)
 
@@ -141,6 +154,12 @@ class _Scene:
             operator.face = owner(hand, faces)
             pair.begin(sighting, picture.time, [])
         self._review(picture)
+
+
+def _sweep(motion: Motion, picture: Picture) -> float:
+    """How far the camera moved the picture's centre, in the picture's longest side."""
+    whole = picture.whole
+    return math.dist(motion.camera @ (whole.x, whole.y, 1), (whole.x, whole.y)) / whole.side
 
 
 def _is_close_and_moving(palm: Find, picture: Picture, motion: Motion) -> bool:

@@ -9,18 +9,22 @@ from bimanual_ros.segmentation.landmarks import WRIST, Sighting, bounds, palm_ce
 from bimanual_ros.segmentation.networks import Find
 from bimanual_ros.segmentation.picture import Picture
 from bimanual_ros.segmentation.sight import Sight
-from bimanual_ros.segmentation.trail import MOVING, Trail
+from bimanual_ros.segmentation.trail import MOVING, SURE_SCORE, Trail
 
 LEAST_SCORE, LEAST_MOVING_SCORE = 0.5, 0.3  # to go on following a hand; what moves is seldom a pattern on a shirt
 LEAST_PALM_BEHIND, LEAST_SCORE_BEHIND = 0.45, 0.75  # to begin following one that the other half covers
 BESIDE = 0.14  # hand sizes between two palms
 TWIN_SEPARATION, TWIN_WRISTS = 0.25, 0.2  # hand sizes between two sets of landmarks on the same hand
 ON_TOP = 0.3  # hand sizes between centres
+STACKED, ELSEWHERE = 0.4, 0.7  # hand sizes: two trails that may be on one hand, and a hand that is neither
 CONTACT = 1.0  # hand sizes between centres
 NEAR = 1.2  # hand sizes from a lost hand within which a new find is that hand
 MASKED_JUMP = 0.4  # hand sizes; with the other hand painted over, the network will take a forearm for a hand
 CLEAR_SIDE = 2.0  # log odds
-DIFFICULT_TIME = 0.7  # s
+CALM, CALM_AT_CONTACT = 4.0, 0.5  # hand sizes/s
+PARTING_TIME = 0.5  # s after contact
+COVER_TIME = 1.0  # s after contact
+DIFFICULT_TIME = 0.45  # s
 GRACE, CONTACT_GRACE, LONGEST_GRACE = 0.15, 0.3, 1.0  # s for which flow carries a hand that the network misses
 UNCONVINCING_TIME = 1.5  # s for which a hand may be both doubtful and still
 
@@ -47,6 +51,21 @@ class Pair:
             if weaker.missed and _is_same_hand(weaker.points, weaker.right_evidence, stronger):
                 self.trails = [stronger]
 
+    @property
+    def complete(self) -> bool:
+        """Both hands are beyond doubt. Two that lie on top of each other may be one, read in two ways."""
+        return sum(trail.sure for trail in self.trails) == 2 and not self._within(STACKED)
+
+    def is_calm(self, time: float) -> bool:
+        """Whether each hand's velocity says where it will be a few frames on."""
+        limit = CALM_AT_CONTACT if time - self.last_contact < PARTING_TIME else CALM
+        return all(trail.steady and trail.speed < limit for trail in self.trails)
+
+    def may_cover(self, time: float) -> bool:
+        """Whether a hand may be behind the other, and so come out at any moment."""
+        seen = sum(not trail.missed for trail in self.trails)
+        return self._within(STACKED) or (seen < 2 and time - self.last_contact < COVER_TIME)
+
     def renew(self, sighting: Sighting) -> bool:
         """Give a hand that a search found to the trail that it belongs to, if there is no doubt about that."""
         for trail in sorted(self.trails, key=lambda trail: (trail.missed, separation(sighting.points, trail.points))):
@@ -64,6 +83,8 @@ class Pair:
         if len(self.trails) < 2:
             side = sighting.right_evidence
             return [trail for trail in self.trails if not trail.missed or trail.right_evidence * side < 0]
+        if self._within(STACKED) and _is_clearly_elsewhere(sighting, self.trails):
+            return [min(self.trails, key=lambda trail: trail.right_evidence * sighting.right_evidence)]  # other side
         weakest = min(self.trails, key=lambda trail: (trail.credibility, separation(trail.points, sighting.points)))
         if weakest.sure or weakest.credibility >= sighting.score:
             return self.trails
@@ -99,10 +120,13 @@ class Pair:
         return any(not trail.missed or self.is_difficult(trail) for trail in near)
 
     def touching(self) -> bool:
+        return self._within(CONTACT)
+
+    def _within(self, sizes: float) -> bool:
         if len(self.trails) < 2:
             return False
         first, second = self.trails
-        return math.dist(first.centre, second.centre) < CONTACT * max(first.size, second.size)
+        return math.dist(first.centre, second.centre) < sizes * max(first.size, second.size)
 
     def _measure(self, trail: Trail, sight: Sight) -> None:
         """If that gives nothing or the other hand, try again with the other hand painted over."""
@@ -120,7 +144,7 @@ class Pair:
             near = separation(sighting.points, trail.points) < MASKED_JUMP * trail.size
             if sighting.score >= LEAST_SCORE and near and not _are_twins(sighting.points, other):
                 return trail.see(sighting, masked=True)
-        return trail.miss()
+        return trail.miss(covered=other is not None)
 
 
 def _is_lost(trail: Trail, touching: bool, picture: Picture) -> bool:
@@ -132,6 +156,12 @@ def _is_lost(trail: Trail, touching: bool, picture: Picture) -> bool:
         return True
     # A fast hand is too blurred for the networks, but not for flow.
     return time - max(trail.missed_since, trail.rushed) >= (CONTACT_GRACE if touching else GRACE)
+
+
+def _is_clearly_elsewhere(sighting: Sighting, trails: list[Trail]) -> bool:
+    place = centre(bounds(sighting.points))
+    away = all(math.dist(place, trail.centre) > ELSEWHERE * trail.size for trail in trails)
+    return away and sighting.score > SURE_SCORE and abs(sighting.right_evidence) > CLEAR_SIDE
 
 
 def _are_twins(points: Array, trail: Trail) -> bool:

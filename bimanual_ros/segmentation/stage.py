@@ -18,6 +18,10 @@ from bimanual_ros.sources.frame import Frame
 class Finder(Protocol):
     """Works in the upright picture's pixels."""
 
+    @property
+    def longest_gap(self) -> float:
+        """Seconds that may pass between the last picture and the next."""
+
     def find(self, picture: Picture, motion: Motion) -> tuple[list[HandDetection], Box | None]:
         """The operator's hands and face."""
 
@@ -40,11 +44,23 @@ class Segmentation:
         self._camera = CameraMotion()
         self._boxes: list[Box] = []
         self._finder = self._new_finder()
+        self._found: HandDetections | None = None
+        self._time = 0.0  # s, of the last frame
 
     def step(self, frame: Frame) -> HandDetections:
-        height, width = frame.image.shape[:2]
-        if frame.moment.stream != self._stream:
-            self._start(frame.moment.stream, width, height)
+        """A frame is not looked at if the next one will come soon enough."""
+        moment, (height, width) = frame.moment, frame.image.shape[:2]
+        if moment.stream != self._stream:
+            self._start(moment.stream, width, height)
+        found, next_time, self._time = self._found, 2 * moment.time - self._time, moment.time
+        same_size = self._orientation.frame_size == (width, height)
+        if found and same_size and 0 < next_time - found.moment.time < self._finder.longest_gap:
+            view = found.view if found.view.camera_motion is NO_MOTION else replace(found.view, camera_motion=NO_MOTION)
+            return HandDetections(moment, view, tuple(replace(hand, measured=False) for hand in found.hands), True)
+        self._found = self._look(frame, width, height)
+        return self._found
+
+    def _look(self, frame: Frame, width: int, height: int) -> HandDetections:
         last = self._orientation
         if last.frame_size != (width, height):
             self._orientation = Orientation(width, height, self.settings.rotation, self.settings.mirrored)

@@ -18,6 +18,8 @@ SMALLEST_WINDOW = 1.1  # hand sizes; around a hand that points at the camera it 
 USUAL_WINDOW = 1.4  # hand sizes
 LONGEST_GUESS = 0.15  # s for which a velocity is trusted
 MOVING, FAST = 0.3, 2.8  # hand sizes/s; a fast hand is blurred
+RUSHING = 6.0  # hand sizes/s; once the networks have missed so fast a hand, they wait for it to slow down
+LONGEST_RUSH = 0.25  # s of such waiting
 SURE_SCORE = 0.8
 MISSED_SCORE = 0.2  # reported while the network misses the hand
 MASKED_CREDIT = 0.6  # of a score that was won with the other hand painted over
@@ -54,7 +56,7 @@ class Trail:
         self._velocity = (0.0, 0.0)  # px/s, less the camera's
         self._patch: Patch | None = None
         self._colour: Array | None = None
-        self._misses = 0
+        self._misses, self._covered = 0, False
         self.see(sighting, masked)
 
     @property
@@ -70,9 +72,19 @@ class Trail:
         return self.credibility >= SURE_SCORE
 
     @property
+    def steady(self) -> bool:
+        """It is no longer new, and not missed."""
+        return (self._sightings > 1 or self.idle) and not self.missed
+
+    @property
     def speed(self) -> float:
         """Hand sizes/s."""
         return math.hypot(*self._velocity) / self.size
+
+    @property
+    def beyond_networks(self) -> bool:
+        """Too blurred for them, as they have just shown. Flow and colour follow it meanwhile."""
+        return self.missed and not self._covered and self.speed > RUSHING and self.time - self._looked < LONGEST_RUSH
 
     def window(self) -> Window:
         """A hand that is missed again and again has turned: most often upwards, as it was raised."""
@@ -119,9 +131,11 @@ class Trail:
     def is_due(self) -> bool:
         """Whether the landmark network has something to add."""
         rested = self.time - self._looked >= SHORTEST_GAP
+        if self.beyond_networks:
+            return False
         if self.missed:  # a fast hand has probably turned too, and the palm network will do better
             return rested if self.speed <= FAST else self.time - self._looked >= 2 * SHORTEST_GAP
-        if self._sightings == 1:  # a palm gives only a rough window
+        if self._sightings == 1 and not self.idle:  # a palm gives only a rough window
             return rested
         return self._staleness >= (1 if rested else URGENT_STALENESS)
 
@@ -137,9 +151,10 @@ class Trail:
         self._note_look()
         self._place(sighting.points)
 
-    def miss(self) -> None:
+    def miss(self, covered: bool) -> None:
+        """`covered`: the other hand is so near that it may be the cause."""
         if self.missed_since is None:
-            self.missed_since = self.time
+            self.missed_since, self._covered = self.time, covered
         self.masked = False
         self._misses += 1
         self._note_look()

@@ -1,10 +1,10 @@
 """The tracker stage: detections in, two hands with ids, sides and occlusion out."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from bimanual_ros.geometry import Box, enclosing
 from bimanual_ros.segmentation.detections import HandDetection, HandDetections, View
-from bimanual_ros.sources.frame import Moment
 from bimanual_ros.tracking.association import associate, without_stray, without_twin
 from bimanual_ros.tracking.hand import FollowedHand, is_unconfirmed
 from bimanual_ros.tracking.identity import Identity, probability
@@ -32,10 +32,10 @@ class Tracker:
     def __init__(self, settings: TrackerSettings | None = None, judge: Judge = weigh_parting) -> None:
         self.settings = settings or TrackerSettings()
         self._judge = judge
-        self._start(None)
+        self._start()
 
-    def _start(self, moment: Moment | None) -> None:
-        self._last = moment
+    def _start(self) -> None:
+        self._last: HandTracks | None = None  # of the last frame that was looked at
         self._hands: list[FollowedHand | None] = [None, None]
         self._identity = Identity()
         self._merged: Occlusion | None = None
@@ -43,12 +43,14 @@ class Tracker:
 
     def step(self, detections: HandDetections) -> HandTracks:
         moment, view = detections.moment, detections.view
-        last = self._last if self._last and self._last.stream == moment.stream else None
+        last = self._last if self._last and self._last.moment.stream == moment.stream else None
         if last is None:
-            self._start(moment)
-        elapsed = max(moment.time - last.time, 0.0) if last else 0.0
+            self._start()
+        elapsed = max(moment.time - last.moment.time, 0.0) if last else 0.0
         step = min(elapsed, LONGEST_STEP)
-        self._last = moment
+        if last and detections.repeated:
+            hands = tuple(_moved_on(hand, view, step) for hand in last.hands)
+            return HandTracks(moment, view, hands, last.occlusion_alarm, last.occlusion)
         self._identity.wait(elapsed)
         self._predict(step, view)
         if not self._share_blob(detections.hands, step, moment.time):
@@ -62,7 +64,8 @@ class Tracker:
             for hand, number, side in labelled
             if hand and (hand.state != "hidden" or moment.time - hand.seen <= self.settings.hidden_time)
         ]
-        return HandTracks(moment, view, tuple(sorted(tracks, key=lambda track: track.id)), self._alarm, occlusion)
+        self._last = HandTracks(moment, view, tuple(sorted(tracks, key=lambda track: track.id)), self._alarm, occlusion)
+        return self._last
 
     def _predict(self, step: float, view: View) -> None:
         camera_motion = view.camera_motion.tolist()
@@ -151,6 +154,14 @@ class Tracker:
         ):
             return None
         return enclosing(first.box, second.box)
+
+
+def _moved_on(hand: HandTrack, view: View, step: float) -> HandTrack:
+    (xx, xy), (yx, yy) = view.upright.tolist()
+    across, down = hand.velocity
+    x, y = (xx * across + yx * down) * step * hand.size, (xy * across + yy * down) * step * hand.size
+    left, top, right, bottom = hand.box
+    return replace(hand, box=(left + x, top + y, right + x, bottom + y))
 
 
 def _track(hand: FollowedHand, number: int, side: Side, view: View, merged: bool) -> HandTrack:
