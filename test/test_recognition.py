@@ -24,6 +24,7 @@ from bimanual_ros.fusion.stage import Fusion
 from bimanual_ros.scenes.gestures import Gesture, held
 from bimanual_ros.scenes.performance import Performance, fidget, perform
 from bimanual_ros.scenes.scene import Camera
+from bimanual_ros.segments.chain_scorer import ChainScorer
 from bimanual_ros.segments.examples import Example
 from bimanual_ros.segments.segmenter import Segmenter
 from bimanual_ros.teaching.training import teach
@@ -269,3 +270,20 @@ def test_tracks_of_another_detector_are_refused_by_name():
     frame = shown("spread")[0][0]
     with pytest.raises(InputError, match="taught with the threshold detector, not skin"):
         Segmenter(model_of()).step(replace(frame, view=replace(frame.view, detector="skin")))
+
+
+@pytest.mark.parametrize("rate", [15, 30])
+def test_gathering_ticks_saves_steps_and_changes_no_event(monkeypatch, rate):
+    def run():
+        segmenter, fusion = Segmenter(model_of()), Fusion()
+        events = [segmenter.step(frame) for frame in shown(*SESSION, camera=Camera(320, 240, rate))[0]]
+        gestures = [gesture for event in events if (gesture := fusion.step(event).gesture)]
+        return gestures, sum(len(event.left) > 0 for event in events)
+
+    gathered, few = run()
+    monkeypatch.setattr(ChainScorer, "_ticks_to_gather", lambda *_: 1)
+    prompt, many = run()
+    assert [each.label for each in gathered] == [each.label for each in prompt] == EXPECTED
+    assert [each.end for each in gathered] == pytest.approx([each.end for each in prompt], abs=0.11)
+    assert [each.moment.time for each in gathered] == pytest.approx([each.moment.time for each in prompt], abs=0.11)
+    assert few < 0.8 * many

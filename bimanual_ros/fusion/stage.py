@@ -10,6 +10,7 @@ from bimanual_ros.fusion.networks import likelihoods, loopy, normalised, remembe
 from bimanual_ros.fusion.outcomes import Belief, Gesture, Outcome, Rejection
 from bimanual_ros.fusion.repetitions import Ongoing
 from bimanual_ros.fusion.settings import FusionSettings
+from bimanual_ros.geometry import Array
 from bimanual_ros.segments.events import SegmentEvent, follows
 from bimanual_ros.sources.frame import Moment
 
@@ -19,6 +20,7 @@ CLEAR_LEAD = 20.0  # odds that a periodic gesture needs against the other gestur
 SETTLE = 0.1  # s without a better account, after which a gesture has ended
 HURRIED = 1.4  # an account that rushed its last states is passed by this factor by one that takes its time
 FALTERING = -2.0  # evidence below which only memory believes in a gesture, and that must not keep it going
+AT_REST, REVIEW_GAP = 0.99, 0.3  # with less belief in "none", old evidence is dropped so often, in s, without news
 JOINING = 0.3  # s; a movement that starts this soon after joining a stream may have been under way
 
 
@@ -38,16 +40,15 @@ class Fusion:
         self._last = moment
         gesture = rejection = None
         if event.labels:
-            if len(event.left) or self._leader is not None or self._marginals.root[-1] < 0.99:
+            if len(event.left) or self._leader is not None or moment.time >= self._review_time:
                 self._weigh(event)
             decided = self._decide(event)
             gesture = decided if isinstance(decided, Gesture) else None
             waiting = self._leader is not None or (event.part != "rest" and not len(event.left))
-            ignored = self._movements.step(event, self._marginals.root, waiting)
+            ignored = self._movements.step(event, self._root, waiting)
             rejection = decided if isinstance(decided, Rejection) else ignored
-        marginals, announced = self._marginals, self._announced
-        repetitions = announced.repetitions if announced and marginals.root.argmax() == announced.gesture else 0
-        root, left, right = (vector.astype(np.float32) for vector in (marginals.root, marginals.left, marginals.right))
+        announced, (root, left, right) = self._announced, self._vectors
+        repetitions = announced.repetitions if announced and self._believed == announced.gesture else 0
         return Outcome(Belief(moment, event.labels, root, left, right, repetitions), gesture, rejection)
 
     def _restart(self, event: SegmentEvent) -> None:
@@ -59,7 +60,7 @@ class Fusion:
         odds = ODDS * np.array([by_label.get(label, settings.strictness) for label in labels])
         self._needed = odds / (1 + odds)
         self._candidates, self._movements = Candidates(len(labels)), Movements()
-        self._marginals = self._network(self._prior, likelihoods(self._candidates.evidence), LINK_NOISE)
+        self._propagate(self._prior, event.moment.time)
         self._memory = self._prior
         self._leader: int | None = None
         self._announced: Ongoing | None = None
@@ -73,13 +74,18 @@ class Fusion:
         if len(event.left):
             candidates.offer(event, self._earliest)
         going_on = announced and announced.periodic and now < announced.until
-        prior = self._memory if going_on and self._settings.network == "memory" else self._prior
-        self._marginals = self._network(prior, likelihoods(candidates.evidence), LINK_NOISE)
-        root = self._marginals.root
+        self._propagate(self._memory if going_on and self._settings.network == "memory" else self._prior, now)
+        root = self._root
         best = int((root[:-1] - self._needed).argmax())
         # A movement that repeats will bring more evidence, so doubt about which one it is can wait.
         clear = not candidates.cycles[best] or root[best] > CLEAR_LEAD * (1 - root[best] - root[-1])
         self._leader = best if clear and root[best] > self._needed[best] else None
+
+    def _propagate(self, prior: Array, now: float) -> None:
+        marginals = self._network(prior, likelihoods(self._candidates.evidence), LINK_NOISE)
+        self._root, self._believed = marginals.root, int(marginals.root.argmax())
+        self._vectors = tuple(np.array([marginals.root, marginals.left, marginals.right], np.float32))
+        self._review_time = now + REVIEW_GAP if marginals.root[-1] < AT_REST else np.inf
 
     def _decide(self, event: SegmentEvent) -> Gesture | Rejection | None:
         if (leader := self._leader) is None:
@@ -119,12 +125,12 @@ class Fusion:
         self._earliest[announced.gesture] = -np.inf
         if not announced.periodic:
             self._candidates.drop(np.arange(len(self._earliest)) != announced.gesture)
-        self._memory = remembered(self._marginals.root)
+        self._memory = remembered(self._root)
         self._movements.explain(announced.end)
 
     def _announce(self, event: SegmentEvent, gesture: int, start: float, end: float) -> Gesture | Rejection:
         moment, label, settings = event.moment, event.labels[gesture], self._settings
-        confidence = float(self._marginals.root[gesture])
+        confidence = float(self._root[gesture])
         if label == settings.wake_gesture:
             self._armed_until = moment.time + settings.armed_time
         elif settings.wake_gesture and start > self._armed_until and label not in settings.always_armed:

@@ -30,8 +30,12 @@ NO_ACCOUNTS = Accounts("rest", np.zeros((3, 0), np.float32), *[np.zeros(0, np.fl
 
 
 class Scorer(Protocol):
+    @property
+    def due(self) -> float:
+        """The time before which frames may be held back."""
+
     def clear(self) -> None:
         """Forget the movement under way."""
 
-    def step(self, row: Array, seen: Observations, last: bool) -> Accounts | None:
-        """One packed frame and its features. None when the frame brings nothing to weigh."""
+    def step(self, rows: Array, seen: Observations, last: bool) -> Accounts | None:
+        """The packed frames since the last step, and their features. None when they bring nothing to weigh."""

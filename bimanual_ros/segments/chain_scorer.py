@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import reduce
 from typing import Any, cast
 
 import numpy as np
@@ -13,7 +14,8 @@ from bimanual_ros.segments.cycles import CYCLES, LENGTH, Runs
 from bimanual_ros.segments.emissions import ALONG, Emissions
 from bimanual_ros.segments.events import Part
 from bimanual_ros.segments.features import Observations, layout_for
-from bimanual_ros.segments.ticks import TICK, blend, ticks_between
+from bimanual_ros.segments.repertoires import Repertoires, RepertoireScorer
+from bimanual_ros.segments.ticks import ROUNDING, TICK, resample, ticks_between
 from bimanual_ros.segments.viterbi import TICKS, Paths
 
 EVIDENCE_A_TICK = 0.6  # for a fit of 1 and the root of the number of groups: neither ticks nor groups are independent
@@ -22,6 +24,8 @@ ASTRAY = -0.3  # a path that fits a tick worse than this is only lingering
 LONGEST = 1.4  # times the examples' duration; taking longer brings no more evidence
 SLOWEST = 2.0  # times the examples' duration; a slower path is not waited for
 LEAST_COMPLETION = 0.25  # for a path to count as under way
+# A step costs hardly more for several ticks than for one, so ticks are gathered until a gesture is about to end.
+GATHERED_AT_REST, GATHERED_UNDER_WAY = 5, 2
 
 
 class ChainScorer:
@@ -43,26 +47,40 @@ class ChainScorer:
         self._states_of = _Rivals(fitted["gestures"][chains.chain_of_state])
         self._periodic = np.flatnonzero(chains.periodic[self._chains_of.firsts])
         self._runs = Runs(len(self._periodic))
+        self._entwined = RepertoireScorer(Repertoires.from_arrays(fitted)) if "repertoire_firsts" in fitted else None
         self.clear()
 
     def clear(self) -> None:
         self._paths.clear()
         self._runs.clear()
-        self._last: tuple[float, Observations] | None = None
+        if self._entwined:
+            self._entwined.clear()
+        self._last: tuple[Array, Observations] | None = None
+        self.due = -np.inf
         self._part: Part = "rest"
         self._next_part: Part = "rest"
 
-    def step(self, row: Array, seen: Observations, last: bool) -> Accounts | None:
-        time = float(row["time"][0])
-        before, self._last = self._last, (time, seen)
-        if not before or not len(ticks := ticks_between(before[0], time)):
+    def step(self, rows: Array, seen: Observations, last: bool) -> Accounts | None:
+        times = rows["time"]
+        if self._last:
+            times, seen = np.concatenate([self._last[0], times]), Observations.joined([self._last[1], seen])
+        self._last = times[-1:], seen[-1:]
+        now = float(times[-1])
+        if not len(ticks := ticks_between(times[0], now)):
             return None
-        shares = (ticks - before[0]) / (time - before[0])
-        instants = self._emissions.terms(blend(before[1], seen, shares, self._layout))
-        accounts, *later = (self._advance(terms, time - tick) for terms, tick in zip(instants, ticks, strict=True))
-        for newer in later:
-            accounts = _better_of(accounts, newer)
+        seen, _ = resample(seen, times, self._layout)
+        accounts = reduce(_better_of, map(self._advance, self._emissions.terms(seen), now - ticks))
+        if self._entwined:
+            accounts = self._entwined.amended(accounts, seen, now - ticks[-1])
+        self.due = ticks[-1] + TICK * self._ticks_to_gather(accounts) - ROUNDING
         return accounts
+
+    def _ticks_to_gather(self, accounts: Accounts) -> int:
+        """Fusion lets a stroke settle, but announces a periodic gesture as soon as its cycle ends."""
+        under_way = accounts.unfinished > 0
+        if under_way[self._periodic].any() or accounts.evidence.sum(axis=0).max() > 0:
+            return 1
+        return GATHERED_UNDER_WAY if under_way.any() else GATHERED_AT_REST
 
     def _advance(self, terms: Array, ago: float) -> Accounts:
         """Take in one tick, which lies `ago` seconds before the frame."""
@@ -106,7 +124,7 @@ class _Rivals:
 
 
 def _better_of(older: Accounts, newer: Accounts) -> Accounts:
-    """At a low frame rate a gesture may end at a tick between two frames."""
+    """A gesture may have ended at any tick of a step."""
     keep = older.evidence.sum(axis=0) > newer.evidence.sum(axis=0)
     names = ("evidence", "duration", "ago", "cycles")
     complete: dict[str, Any] = {name: np.where(keep, getattr(older, name), getattr(newer, name)) for name in names}

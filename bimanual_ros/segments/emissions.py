@@ -76,7 +76,7 @@ class Emissions:
                 spread[:, group] -= forgiven.take(self._chain_of_state, axis=1)
         spread += self._offsets
         spread += np.add.reduceat(values * values, layout.edges[:-1], axis=1)[..., None]
-        groups = np.maximum(BEST - np.log(spread, out=spread), WORST, out=spread)
+        groups = log_ratios(spread)
         groups *= self._weights
 
         terms = np.empty((len(seen), TO_GO + 1, groups.shape[2]), np.float32)
@@ -87,6 +87,11 @@ class Emissions:
         terms[:, ALONG] = (seen.values[:, layout.headings] * heading_weights) @ self._headings
         terms[:, TO_GO] = heading_weights @ self._own_headings
         return terms
+
+
+def log_ratios(spread: Array) -> Array:
+    """Of a group, from 1 plus its squared distance in widths. Works in place."""
+    return np.maximum(BEST - np.log(spread, out=spread), WORST, out=spread)
 
 
 def _by_state(rows: Array) -> Array:

@@ -16,6 +16,7 @@ STIRRING = (0.6, 2.0)  # hand sizes/s; from a resting hand to one that surely ta
 HANGING = (3.0, 4.0)  # face sizes below the face; from a raised hand to one at the person's side
 SURE_SCORE = 0.4  # below this the detector only repeats a hand's last shape
 UNSURE = 0.2  # the weight of such a shape
+AXIS_WEIGHTS = np.array([1, 1, 0.3], np.float32)  # in a pose; the network guesses depth less well than it sees place
 ESTIMATED = 0.4  # the weight of the movement of a hand that the other covers
 
 # Landmarks whose distances say how the fingers are held, whichever way the hand is turned:
@@ -41,7 +42,7 @@ class Group:
     jitter: float = np.inf  # in widths; a direction in which examples vary more than this is widened to match
 
 
-LANDMARK_GROUPS = (Group("pose", 63, 0.19, 1.0, 0.35), Group("fingers", len(_SPANS), 0.14, 0.8, 0.35))
+LANDMARK_GROUPS = (Group("pose", 63, 0.19, 1.0, 0.35), Group("fingers", len(_SPANS), 0.14, 0.5, 0.35))
 BLOB_GROUPS = (Group("outline", 14, 0.13, 1.4, 0.35),)
 MOVEMENT_GROUPS = (Group("heading", 2, 0.3, 0.6), Group("place", 2, 0.32, 1.0))
 PAIR_GROUPS = (Group("offset", 2, 0.4, 0.7),)
@@ -81,6 +82,9 @@ class Layout:
         self.jitters = [group.jitter for group in groups]
         self.widths = np.array([group.width for group in groups], np.float32)
         self.gains = np.array([group.gain for group in groups], np.float32)
+        shape_groups = np.flatnonzero([group not in (*MOVEMENT_GROUPS, *PAIR_GROUPS) for group in groups])
+        self.shape_groups = shape_groups.reshape(PAIR, -1)  # this and the next have a row a hand
+        self.shapes = np.flatnonzero(np.isin(self.group_of_value, self.shape_groups)).reshape(PAIR, -1)
         self.heading_groups = np.flatnonzero([group.name == "heading" for group in groups])
         self.headings = np.flatnonzero(np.isin(self.group_of_value, self.heading_groups))
 
@@ -118,7 +122,7 @@ def observe(rows: Array, detector: str) -> Observations:
         points = hands["shape"].reshape(count, 2, 21, 3)
         middle = points.sum(axis=2) / 21
         centres = centres + middle[..., :2] * hands["size"][..., None]
-        shapes = [_unit((points - middle[:, :, None]).reshape(count, 2, -1)), _fingers(points)]
+        shapes = [_unit(((points - middle[:, :, None]) * AXIS_WEIGHTS).reshape(count, 2, -1)), _fingers(points)]
 
     has_face = ~np.isnan(rows["face"][:, :1])
     corners = np.where(has_face, rows["face"], (0, 0, 1, 1)).reshape(count, 2, 2)

@@ -17,7 +17,7 @@ from bimanual_ros.segments.thesis.discrete import DiscreteMatcher
 from bimanual_ros.segments.thesis.graph import GraphMatcher
 from bimanual_ros.segments.thesis.scorer import PauseCutScorer
 from bimanual_ros.sources.frame import Moment
-from bimanual_ros.tracking.tracks import HandTrack, HandTracks
+from bimanual_ros.tracking.tracks import HandTrack, HandTracks, Side
 
 SCORERS: dict[str, Callable[[Mapping[str, Array], str], Scorer]] = {
     "chains": ChainScorer,
@@ -31,6 +31,8 @@ class Segmenter:
     def __init__(self, model: Model | None) -> None:
         self._part: Part = "rest"
         self._part_start = 0.0
+        self._waiting: list[HandTracks] = []  # for the scorer's next step
+        self._engaged: list[Side] = []  # as of its last
         self.model = model
 
     @property
@@ -51,9 +53,6 @@ class Segmenter:
         closed = accounts is not None and accounts.part != self._part
         if accounts and (closed or self._part_start > moment.time):
             self._part, self._part_start = accounts.part, moment.time
-        accounts = accounts or NO_ACCOUNTS
-        arrays = dict(zip(("left", "right", "pair"), accounts.evidence, strict=True))
-        arrays |= {field.name: getattr(accounts, field.name) for field in fields(Accounts)[2:]}
         return SegmentEvent(
             moment=moment,
             view=tracks.view,
@@ -65,8 +64,7 @@ class Segmenter:
             hands=enclosing(*(hand.box for hand in engaged)) if engaged else None,
             hand_size=min((hand.size for hand in engaged), default=0.0),
             hand_lost=any(hand.state == "hidden" for hand in tracks.hands),
-            # As the message has them, so that five processes decide as one does.
-            **{name: array.astype(np.float32) for name, array in arrays.items()},
+            **(_arrays(accounts) if accounts else _NO_ARRAYS),
         )
 
     def _follow(self, tracks: HandTracks, model: Model) -> tuple[Accounts | None, list[HandTrack]]:
@@ -76,15 +74,33 @@ class Segmenter:
         last, moment = self._last, tracks.moment
         self._last = moment
         if not follows(moment, last):
-            self._scorer.clear()
+            self._clear()
             self._hand_seen = moment.time
         elif moment.time - self._hand_seen > DESERTED:
             if not tracks.hands:
                 return NO_ACCOUNTS, []
-            self._scorer.clear()
+            self._clear()
         if tracks.hands:
             self._hand_seen = moment.time
-        row = pack([tracks], self._like)
-        seen = observe(row, model.detector)
-        engaged = [hand for hand in tracks.hands if seen.engaged[0, SIDES.index(hand.side)] > 0.5]
-        return self._scorer.step(row, seen, moment.last), engaged
+        self._waiting.append(tracks)
+        accounts = None
+        if moment.last or moment.time >= self._scorer.due:
+            rows, self._waiting = pack(self._waiting, self._like), []
+            seen = observe(rows, model.detector)
+            self._engaged = [side for side, engaged in zip(SIDES, seen.engaged[-1], strict=False) if engaged > 0.5]
+            accounts = self._scorer.step(rows, seen, moment.last)
+        return accounts, [hand for hand in tracks.hands if hand.side in self._engaged]
+
+    def _clear(self) -> None:
+        self._scorer.clear()
+        self._waiting = []
+
+
+def _arrays(accounts: Accounts) -> dict[str, Array]:
+    """In single precision, as the message has them, so that five processes decide as one does."""
+    arrays = dict(zip(("left", "right", "pair"), accounts.evidence, strict=True))
+    arrays |= {field.name: getattr(accounts, field.name) for field in fields(Accounts)[2:]}
+    return {name: array.astype(np.float32, copy=False) for name, array in arrays.items()}
+
+
+_NO_ARRAYS = _arrays(NO_ACCOUNTS)

@@ -11,6 +11,7 @@ from bimanual_ros.segments.features import Layout, Observations, layout_for
 from bimanual_ros.teaching.estimation import best_fits, chain_of
 from bimanual_ros.teaching.lessons import Lessons
 from bimanual_ros.teaching.partial_hmm import ChainHMM
+from bimanual_ros.teaching.repertoires import repertoires
 from bimanual_ros.teaching.strokes import ticks_of
 from bimanual_ros.teaching.takes import Take, cut_takes
 from bimanual_ros.teaching.thresholds import expected_fit, raised_above, thresholds
@@ -25,8 +26,8 @@ def fit(lessons: Lessons) -> dict[str, Array]:
     layout = layout_for(lessons.detector)
     chains: list[Chain] = []
     gestures, expected = [], []
-    for gesture, examples in enumerate(lessons.gestures):
-        takes = cut_takes(examples)
+    all_takes = [cut_takes(examples) for examples in lessons.gestures]
+    for gesture, takes in enumerate(all_takes):
         own = [chain_of(take, layout) for take in takes]
         fits = best_fits(own, [take.ticks for take in takes], layout)
         expected.append(expected_fit(fits, takes))
@@ -35,9 +36,13 @@ def fit(lessons: Lessons) -> dict[str, Array]:
             gestures.append(gesture)
     joined, usual = Chains.of(chains), np.array(expected)[gestures]
     counts = np.array([len(dict(examples)) for examples in lessons.gestures])[gestures]
-    ignored = best_fits(chains, [ticks_of(example)[0] for example in lessons.ignored], layout).max(axis=0, initial=-1)
+    unwanted = [ticks_of(example)[0] for example in lessons.ignored]
+    ignored = best_fits(chains, unwanted, layout).max(axis=0, initial=-1)
     least = raised_above(ignored, thresholds(joined, usual, counts, lessons.detector), usual)
-    return {**joined.arrays(), "gestures": np.array(gestures), "thresholds": least.astype(np.float32)}
+    fitted = joined.arrays() | {"gestures": np.array(gestures), "thresholds": least.astype(np.float32)}
+    # A blob's outline is that of both hands, and repeats well.
+    entwined = repertoires(all_takes, unwanted) if lessons.detector == "learned" else None
+    return fitted | (entwined.arrays() if entwined else {})
 
 
 def _kinds(fits: Array, expected: float, periodic: bool) -> list[tuple[int, Array]]:

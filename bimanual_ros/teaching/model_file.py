@@ -27,7 +27,7 @@ from bimanual_ros.teaching.training import teach
 
 FORMAT = "bimanual_ros model"
 FORMAT_VERSION = 1  # of the header and the examples
-FITTING_VERSION = 1  # raise it when fitted arrays change their meaning: older models are then taught again as they open
+FITTING_VERSION = 2  # raise it when fitted arrays change their meaning: older models are then taught again as they open
 FITTED = "fitted/"
 _DAMAGE = (ValueError, KeyError, TypeError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
 

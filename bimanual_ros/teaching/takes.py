@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bimanual_ros.geometry import Array
 from bimanual_ros.segments.examples import Example
 from bimanual_ros.segments.features import Observations, layout_for
 from bimanual_ros.teaching.periods import period
@@ -48,4 +49,9 @@ def _take(source: int, ticks: Observations, core: slice, periodic: bool) -> Take
 
 
 def _spread(takes: list[Take]) -> list[Take]:
-    return [takes[index] for index in np.unique(np.linspace(0, len(takes) - 1, MOST_TAKES).round().astype(int))]
+    return [takes[index] for index in thinned(len(takes), MOST_TAKES)]
+
+
+def thinned(count: int, most: int) -> Array:
+    """At most so many indices below `count`, evenly spread."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(int)

@@ -60,6 +60,6 @@ def thresholds(chains: Chains, expected: Array, examples: Array, detector: str) 
     return np.maximum(least, LOWEST)
 
 
-def raised_above(ignored: Array, thresholds: Array, expected: Array) -> Array:
+def raised_above(ignored: Array | float, thresholds: Array | float, expected: Array | float) -> Array:
     """Movements to ignore stay out, as far as that leaves room for the gesture itself."""
     return np.maximum(thresholds, np.minimum(ignored + CLEARANCE, expected))

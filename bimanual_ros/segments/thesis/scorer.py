@@ -24,6 +24,8 @@ class Matcher(Protocol):
 
 
 class PauseCutScorer:
+    due = -np.inf  # so each step has one row
+
     def __init__(self, matcher: Matcher, fitted: Mapping[str, Array]) -> None:
         self._matcher, self._cutter = matcher, PauseCutter()
         self._prefilter = Prefilter(fitted) if "starters" in fitted else None
