@@ -26,6 +26,7 @@ SLOWEST = 2.0  # times the examples' duration; a slower path is not waited for
 LEAST_COMPLETION = 0.25  # for a path to count as under way
 # A step costs hardly more for several ticks than for one, so ticks are gathered until a gesture is about to end.
 GATHERED_AT_REST, GATHERED_UNDER_WAY = 5, 2
+CYCLE_IN_SIGHT = -15.0  # evidence; a quick cycle gets from here to its end within a few ticks
 
 
 class ChainScorer:
@@ -77,10 +78,9 @@ class ChainScorer:
 
     def _ticks_to_gather(self, accounts: Accounts) -> int:
         """Fusion lets a stroke settle, but announces a periodic gesture as soon as its cycle ends."""
-        under_way = accounts.unfinished > 0
-        if under_way[self._periodic].any() or accounts.evidence.sum(axis=0).max() > 0:
+        if (accounts.unfinished[self._periodic] > CYCLE_IN_SIGHT).any() or accounts.evidence.sum(axis=0).max() > 0:
             return 1
-        return GATHERED_UNDER_WAY if under_way.any() else GATHERED_AT_REST
+        return GATHERED_UNDER_WAY if accounts.unfinished.max() > 0 else GATHERED_AT_REST
 
     def _advance(self, terms: Array, ago: float) -> Accounts:
         """Take in one tick, which lies `ago` seconds before the frame."""
