@@ -11,13 +11,11 @@ from bimanual_ros.config import Config
 from bimanual_ros.errors import InputError, naming
 from bimanual_ros.parallel import on_all_cores
 from bimanual_ros.pipeline import Pipeline
-from bimanual_ros.postures.classifier import held_hands
 from bimanual_ros.segments.examples import IGNORED_LABEL, POSTURE_PREFIX, Example
 from bimanual_ros.segments.packed import PackedTracks, pack
 from bimanual_ros.sources.opening import bag_files, natural_order, open_source
-from bimanual_ros.teaching.review import example_problem
+from bimanual_ros.teaching.review import example_problem, length_problem
 
-LONGEST_EXAMPLE = 600.0  # s
 _CLUTTER = ("thumbs.db", "desktop.ini", "__macosx", "@eadir")  # what file managers leave behind
 _NOTE_SUFFIXES = (".txt", ".md", ".csv", ".json", ".yaml", ".yml", ".xmp", ".aae")
 
@@ -49,14 +47,14 @@ def find_clips(folder: str | Path) -> list[Clip]:
 
 def track_examples(clips: Sequence[Clip], config: Config | None = None) -> Iterator[Example]:
     """Tracks on all cores. After the last clip, an InputError names every one that cannot be taught from."""
-    settings = tuple((config or Config()).given.items())
+    config = config or Config()
+    config.teaching.check()
+    settings = tuple(config.given.items())
     _pipeline(settings)  # before the workers start: this fetches the networks, or says why it cannot
     problems = []
     for clip, example in zip(clips, on_all_cores(partial(_tracked, settings), clips), strict=True):
         if problem := example_problem(example):
             problems.append(f"{clip.path}: {problem}")
-        elif clip.label.startswith(POSTURE_PREFIX) and not held_hands(example):
-            problems.append(f"{clip.path}: no hand is seen apart from the other")
         yield example
     if problems:
         raise InputError("; ".join(problems))
@@ -96,7 +94,7 @@ def _tracked(settings: tuple[tuple[str, Any], ...], clip: Clip) -> Example:
         for result in pipeline.run(source):
             if result.origin:
                 raise InputError(f"{clip.path}: its time jumps at {result.time:.1f} s; an example must be unbroken")
-            if result.time > LONGEST_EXAMPLE:
-                raise InputError(f"{clip.path}: is longer than {LONGEST_EXAMPLE:.0f} s; cut out one gesture")
+            if problem := length_problem(clip.label, result.time):
+                raise InputError(f"{clip.path}: {problem}")
             tracks.append(result.tracks)
     return Example(clip.label, clip.path.name, PackedTracks(pack(tracks), pipeline.config.segmentation.detector))

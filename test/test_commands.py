@@ -114,6 +114,12 @@ def test_examples_with_no_hand_are_all_named(refusal):
     assert all(word in refusal(*TRAIN) for word in ("examples/clap/dark.mp4", "examples/cross/dark.mp4", "no hand"))
 
 
+def test_what_cannot_be_taught_is_refused_before_the_long_work(refusal, monkeypatch):
+    monkeypatch.setattr("bimanual_ros.teaching.review.LONGEST_GESTURE", 1)
+    assert ".mp4: it is longer than 1 s" in refusal(*TRAIN)
+    assert "setting prefilter" in refusal(*TRAIN, "--prefilter")
+
+
 def test_an_empty_label_folder_or_a_damaged_example_is_named(refusal):
     Path("examples/bow").mkdir()
     assert refusal(*TRAIN) == "bimanual: examples/bow: holds no example"

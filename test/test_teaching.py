@@ -15,7 +15,7 @@ from bimanual_ros.segments.examples import Example
 from bimanual_ros.teaching import model_file
 from bimanual_ros.teaching.model_file import load_model, save_model
 from bimanual_ros.teaching.review import review
-from bimanual_ros.teaching.training import teach
+from bimanual_ros.teaching.training import teach, teach_and_review
 
 
 @pytest.fixture
@@ -151,3 +151,11 @@ def test_gestures_that_look_alike_are_named():
     twins = [example("spread", take, filed_as="widen") for take in (3, 4)]
     findings = review(teach([*model_of().examples, *twins]))
     assert [(each.label, each.text) for each in findings] == [("spread", "looks like widen; the two may be confused")]
+
+
+def test_a_look_alike_is_named_among_more_gestures_than_are_compared(monkeypatch):
+    monkeypatch.setattr("bimanual_ros.teaching.review.COMPARED_GESTURES", 1)
+    twins = [example("cross", take, filed_as="pass") for take in (3, 4)]
+    model, findings = teach_and_review([*model_of().examples, *twins], model_of().options)
+    assert list(map(str, findings)) == ["cross: looks like pass; the two may be confused"]
+    assert review(model) == findings

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from bimanual_ros.cli.terminal import counted, say, say_json
-from bimanual_ros.errors import InputError, naming
+from bimanual_ros.errors import naming
 from bimanual_ros.teaching.model_file import load_model, save_model
 from bimanual_ros.teaching.revision import without
 from bimanual_ros.teaching.training import teach
@@ -24,8 +24,6 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.remove:
         with naming(arguments.model):
             kept = without(model, arguments.remove)
-        if not kept:
-            raise InputError(f"{arguments.model}: nothing would be left; delete the file instead")
         save_model(model := teach(kept, model.options), arguments.model)
 
     if not arguments.json:

@@ -11,12 +11,10 @@ from bimanual_ros.cli.terminal import counted, progress, say
 from bimanual_ros.clips import find_clips, track_examples
 from bimanual_ros.config import Config
 from bimanual_ros.pipeline import config_for
-from bimanual_ros.postures.classifier import PostureClassifier
 from bimanual_ros.segments.examples import POSTURE_PREFIX, Example
 from bimanual_ros.segments.model import Model
 from bimanual_ros.teaching.model_file import load_model, save_model
-from bimanual_ros.teaching.review import review
-from bimanual_ros.teaching.training import teach
+from bimanual_ros.teaching.training import teach_and_review
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,19 +32,15 @@ def run(arguments: argparse.Namespace) -> None:
         old = load_model(arguments.output)
         config, known = config_for(old, Config(**{**asdict(old.options), **config.given})), old.examples
     tracked = progress(track_examples(clips, config), "tracking", "clips", len(clips))
-    model = teach(_joined(known, tracked), config.teaching)
+    model, findings = teach_and_review(_joined(known, tracked), config.teaching)
     save_model(model, arguments.output)
-    report(model, arguments.output)
+    say("\n  ".join([f"Wrote {arguments.output}: {_summary(model)}.", *map(str, findings)]))
 
 
-def report(model: Model, path: Path) -> None:
+def _summary(model: Model) -> str:
     postures = {example.label for example in model.examples if example.label.startswith(POSTURE_PREFIX)}
     taught = counted(len(model.labels), "gesture") + (f" and {counted(len(postures), 'posture')}" if postures else "")
-    say(f"Wrote {path}: {taught} from {counted(len(model.examples), 'example')}.")
-    for finding in review(model):
-        say(f"  {finding}")
-    for first, second in PostureClassifier(model.examples).look_alikes():
-        say(f"  {POSTURE_PREFIX}{first}: looks like the posture {second}")
+    return f"{taught} from {counted(len(model.examples), 'example')}"
 
 
 def _joined(known: Sequence[Example], new: Iterable[Example]) -> list[Example]:

@@ -11,6 +11,10 @@ IGNORED_LABEL = "_none"
 POSTURE_PREFIX = "_postures/"
 
 
+def names_a_gesture(label: str) -> bool:
+    return label != IGNORED_LABEL and not label.startswith(POSTURE_PREFIX)
+
+
 @dataclass(frozen=True)
 class Example:
     label: str
@@ -25,7 +29,7 @@ class Example:
 
     @property
     def is_gesture(self) -> bool:
-        return self.label != IGNORED_LABEL and not self.label.startswith(POSTURE_PREFIX)
+        return names_a_gesture(self.label)
 
     @property
     def shows_a_hand(self) -> bool:

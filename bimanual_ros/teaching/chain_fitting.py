@@ -8,13 +8,13 @@ from bimanual_ros.geometry import Array
 from bimanual_ros.segments.chains import Chain, Chains
 from bimanual_ros.segments.emissions import Emissions
 from bimanual_ros.segments.features import Layout, Observations, layout_for
-from bimanual_ros.teaching.estimation import best_fits, chain_of
+from bimanual_ros.teaching.estimation import best_fits
 from bimanual_ros.teaching.lessons import Lessons
 from bimanual_ros.teaching.partial_hmm import ChainHMM
 from bimanual_ros.teaching.repertoires import repertoires
 from bimanual_ros.teaching.strokes import ticks_of
-from bimanual_ros.teaching.takes import Take, cut_takes
-from bimanual_ros.teaching.thresholds import expected_fit, raised_above, thresholds
+from bimanual_ros.teaching.takes import Take
+from bimanual_ros.teaching.thresholds import raised_above, thresholds
 
 ALIKE = 0.25  # takes share a chain if they fit each other within this of the expected fit
 UNLIKE = -0.3  # but never below this fit
@@ -25,24 +25,21 @@ MOST_CHAINS, MOST_CYCLES = 4, 12  # of one gesture
 def fit(lessons: Lessons) -> dict[str, Array]:
     layout = layout_for(lessons.detector)
     chains: list[Chain] = []
-    gestures, expected = [], []
-    all_takes = [cut_takes(examples) for examples in lessons.gestures]
-    for gesture, takes in enumerate(all_takes):
-        own = [chain_of(take, layout) for take in takes]
-        fits = best_fits(own, [take.ticks for take in takes], layout)
-        expected.append(expected_fit(fits, takes))
-        for seed, members in _kinds(fits, expected[-1], takes[0].periodic):
-            chains.append(_trained(own[seed], [takes[member] for member in members], layout))
+    gestures = []
+    for gesture, study in enumerate(lessons.studies):
+        for seed, members in _kinds(study.fits, study.expected, study.takes[0].periodic):
+            chains.append(_trained(study.chains[seed], [study.takes[member] for member in members], layout))
             gestures.append(gesture)
-    joined, usual = Chains.of(chains), np.array(expected)[gestures]
+    joined, usual = Chains.of(chains), np.array([study.expected for study in lessons.studies])[gestures]
     counts = np.array([len(dict(examples)) for examples in lessons.gestures])[gestures]
     unwanted = [ticks_of(example)[0] for example in lessons.ignored]
     ignored = best_fits(chains, unwanted, layout).max(axis=0, initial=-1)
     least = raised_above(ignored, thresholds(joined, usual, counts, lessons.detector), usual)
     fitted = joined.arrays() | {"gestures": np.array(gestures), "thresholds": least.astype(np.float32)}
-    # A blob's outline is that of both hands, and repeats well.
-    entwined = repertoires(all_takes, unwanted) if lessons.detector == "learned" else None
-    return fitted | (entwined.arrays() if entwined else {})
+    # A blob's outline is that of both hands and repeats well, so it needs no repertoire.
+    if lessons.detector == "learned" and (entwined := repertoires([each.takes for each in lessons.studies], unwanted)):
+        fitted |= entwined.arrays()
+    return fitted
 
 
 def _kinds(fits: Array, expected: float, periodic: bool) -> list[tuple[int, Array]]:

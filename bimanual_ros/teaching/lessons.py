@@ -2,13 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from bimanual_ros.segmentation.shape import SILHOUETTE_SIDE, ShapeFeatures
 from bimanual_ros.segments.examples import IGNORED_LABEL, Example
+from bimanual_ros.segments.features import layout_for
 from bimanual_ros.segments.packed import PackedTracks
 from bimanual_ros.segments.settings import TeachingSettings
+from bimanual_ros.teaching.study import Study
+from bimanual_ros.teaching.takes import cut_takes
 
 _HANDED_FEATURES = [ShapeFeatures._fields.index(name) for name in ("axis_sin", "protrusion_x")]
 
@@ -32,6 +36,10 @@ class Lessons:
         ignored = [example for _, example in by_label.pop(IGNORED_LABEL, [])]
         labels = tuple(sorted(by_label))
         return cls(labels, detector, options, [by_label[label] for label in labels], ignored)
+
+    @cached_property
+    def studies(self) -> list[Study]:
+        return [Study(cut_takes(examples), layout_for(self.detector)) for examples in self.gestures]
 
 
 def mirrored(example: Example) -> Example:

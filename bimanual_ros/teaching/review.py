@@ -5,22 +5,24 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bimanual_ros.segments.examples import IGNORED_LABEL, Example
+from bimanual_ros.postures.classifier import PostureClassifier, held_hands
+from bimanual_ros.segments.examples import IGNORED_LABEL, POSTURE_PREFIX, Example, names_a_gesture
 from bimanual_ros.segments.features import PAIR, Layout, layout_for
 from bimanual_ros.segments.model import Model
 from bimanual_ros.segments.ticks import TICK
-from bimanual_ros.teaching.estimation import TAKES_PART, best_fits, chain_of
+from bimanual_ros.teaching.estimation import TAKES_PART, best_fits
 from bimanual_ros.teaching.lessons import Lessons
 from bimanual_ros.teaching.strokes import stroke, ticks_of
-from bimanual_ros.teaching.takes import Take, cut_takes
-from bimanual_ros.teaching.thresholds import expected_fit, held_out_fits
+from bimanual_ros.teaching.study import Study
+from bimanual_ros.teaching.takes import Take
+from bimanual_ros.teaching.thresholds import held_out_fits
 
 SHORTEST_EXAMPLE = 0.25  # s
-LONGEST_EXAMPLE = 120  # s; of a gesture
+LONGEST_GESTURE, LONGEST_OTHER = 120, 600  # s of an example
 LOST_SHARE = 0.25  # of the gesture's time
 ODD = 0.35  # how much worse than its siblings an example must fit them
 CONFUSED = 0.15  # how near to its own takes' fit another gesture must come
-COMPARED_TAKES = 3  # of each gesture
+COMPARED_TAKES, COMPARED_GESTURES = 3, 14  # of each gesture, and with each
 
 
 @dataclass(frozen=True)
@@ -33,31 +35,37 @@ class Finding:
         return f"{self.label}/{self.example}: {self.text}" if self.example else f"{self.label}: {self.text}"
 
 
+def length_problem(label: str, seconds: float) -> str | None:
+    longest = LONGEST_GESTURE if names_a_gesture(label) else LONGEST_OTHER
+    return f"it is longer than {longest} s; cut out one performance" if seconds > longest else None
+
+
 def example_problem(example: Example) -> str | None:
     """Why nothing can be taught from it, if so."""
     times = example.packed.rows["time"]
     if len(times) < 2 or times[-1] - times[0] < SHORTEST_EXAMPLE:
         return f"it is shorter than {SHORTEST_EXAMPLE} s"
-    if example.is_gesture and times[-1] - times[0] > LONGEST_EXAMPLE:
-        return f"it is longer than {LONGEST_EXAMPLE} s; an example shows one gesture, once"
+    if problem := length_problem(example.label, times[-1] - times[0]):
+        return problem
     if example.label == IGNORED_LABEL:
         return None
     if not example.shows_a_hand or (example.is_gesture and not ticks_of(example)[0].present.any()):
         return "no hand was found"
+    if not example.is_gesture and not held_hands(example):
+        return "no hand is seen apart from the other"
     return None
 
 
-def review(model: Model) -> list[Finding]:
-    lessons, layout = Lessons.of(model.examples, model.detector, model.options), layout_for(model.detector)
+def review(model: Model, lessons: Lessons | None = None) -> list[Finding]:
+    """`lessons` are the model's own, if they are at hand."""
+    lessons = lessons or Lessons.of(model.examples, model.detector, model.options)
     findings = [finding for example in model.examples if example.is_gesture for finding in _lost_hands(example)]
-    typical, expected = [], []
-    for examples in lessons.gestures:
-        takes = cut_takes(examples)
-        fits = best_fits([chain_of(take, layout) for take in takes], [take.ticks for take in takes], layout)
-        findings += _odd_examples(held_out_fits(fits, takes), model.examples)
-        typical.append([takes[index] for index in np.argsort(-fits.sum(axis=0))[:COMPARED_TAKES]])
-        expected.append(expected_fit(fits, takes))
-    return [*findings, *_look_alikes(model.labels, typical, expected, layout)]
+    for study in lessons.studies:
+        findings += _odd_examples(held_out_fits(study.fits, study.takes), model.examples)
+    findings += _look_alikes(model.labels, lessons.studies, layout_for(model.detector))
+    for first, second in PostureClassifier(model.examples).look_alikes():
+        findings.append(Finding(POSTURE_PREFIX + first, None, f"looks like the posture {second}"))
+    return findings
 
 
 def _lost_hands(example: Example) -> Iterator[Finding]:
@@ -78,15 +86,29 @@ def _odd_examples(held_out: dict[int, float], examples: Sequence[Example]) -> It
             yield Finding(example.label, example.name, f"is unlike {examples[max(held_out)].name}, the other example")
 
 
-def _look_alikes(
-    labels: Sequence[str], typical: Sequence[Sequence[Take]], expected: Sequence[float], layout: Layout
-) -> Iterator[Finding]:
+def _look_alikes(labels: Sequence[str], studies: Sequence[Study], layout: Layout) -> Iterator[Finding]:
     if len(labels) < 2:
         return
-    takes = [take for gesture in typical for take in gesture]
-    firsts = np.cumsum([0, *map(len, typical)])[:-1]
-    fits = best_fits([chain_of(take, layout) for take in takes], [take.ticks for take in takes], layout)
-    shown_to_chains = np.maximum.reduceat(np.maximum.reduceat(fits, firsts, axis=0), firsts, axis=1)
-    close = shown_to_chains > np.maximum(np.array(expected) - CONFUSED, 0)
-    for first, second in np.argwhere(np.triu(close | close.T, k=1)):
+    typical = [np.argsort(-study.fits.sum(axis=0))[:COMPARED_TAKES] for study in studies]
+    takes = [[study.takes[index] for index in indices] for study, indices in zip(studies, typical, strict=True)]
+    pairs: set[tuple[int, int]] = set()
+    for gesture, others in enumerate(_neighbours(takes, layout)):
+        rivals = [(other, studies[other].chains[index]) for other in others for index in typical[other]]
+        fits = best_fits([chain for _, chain in rivals], [take.ticks for take in takes[gesture]], layout).max(axis=0)
+        for (other, _), fit in zip(rivals, fits, strict=True):
+            if fit > max(studies[other].expected - CONFUSED, 0):
+                pairs.add((min(gesture, other), max(gesture, other)))
+    for first, second in sorted(pairs):
         yield Finding(labels[first], None, f"looks like {labels[second]}; the two may be confused")
+
+
+def _neighbours(gestures: Sequence[Sequence[Take]], layout: Layout) -> list[list[int]]:
+    """For each gesture, the others whose mean features are nearest. Comparing all pairs would take too long."""
+    cores = (take.ticks[take.core] for takes in gestures for take in takes)
+    means = np.array([(seen.values * seen.weights[:, layout.group_of_value]).mean(axis=0) for seen in cores])
+    means /= layout.widths[layout.group_of_value]
+    lengths, firsts = (means**2).sum(axis=1), np.cumsum([0, *map(len, gestures[:-1])])
+    distances = lengths[:, None] + lengths - 2 * means @ means.T
+    distances = np.minimum.reduceat(np.minimum.reduceat(distances, firsts, axis=0), firsts, axis=1)
+    np.fill_diagonal(distances, -np.inf)
+    return distances.argsort(axis=1)[:, 1 : 1 + COMPARED_GESTURES].tolist()

@@ -16,8 +16,7 @@ from bimanual_ros.segments.model import Model
 from bimanual_ros.segments.settings import TeachingSettings
 from bimanual_ros.teaching.live import Lesson
 from bimanual_ros.teaching.model_file import load_model, save_model
-from bimanual_ros.teaching.review import review
-from bimanual_ros.teaching.training import teach
+from bimanual_ros.teaching.training import teach_and_review
 
 _NICENESS = 10  # the stream comes first
 
@@ -46,13 +45,16 @@ def add_lesson(path: Path, lesson: Lesson, given: Mapping[str, Any]) -> Revision
     )
 
 
-def without(model: Model, names: Iterable[str]) -> list[Example]:
+def without(model: Model, names: Iterable[str], *, may_be_empty: bool = False) -> list[Example]:
     """The examples that are left when each LABEL or LABEL/EXAMPLE is taken out."""
     unwanted = {unicodedata.normalize("NFC", name) for name in names}
     if unknown := unwanted.difference(*map(_names, model.examples)):
         labels = ", ".join(dict.fromkeys(example.label for example in model.examples))
         raise InputError(f"has no {', '.join(sorted(unknown))}; its labels are: {labels}")
-    return [example for example in model.examples if not _names(example) & unwanted]
+    kept = [example for example in model.examples if not _names(example) & unwanted]
+    if not (kept or may_be_empty):
+        raise InputError("nothing would be left; delete the file instead")
+    return kept
 
 
 def _names(example: Example) -> set[str]:
@@ -64,22 +66,19 @@ def forget(path: Path, label: str, *, last_example_only: bool, may_delete: bool)
     model, label = load_model(path), unicodedata.normalize("NFC", label.strip())
     examples = [f"{label}/{example.name}" for example in model.examples if example.label == label]
     with naming(path):
-        kept = without(model, examples[-1:] if last_example_only and examples else [label])
+        kept = without(model, examples[-1:] if last_example_only and examples else [label], may_be_empty=may_delete)
     message = f"Forgot {'the last example of ' if last_example_only else ''}{label}."
     if kept:
         return Revision(message, _retrain(path, kept, model.options))
-    if not may_delete:
-        raise InputError(f"{path}: nothing would be left; delete the file instead")
     with naming(path):
         path.unlink()
     return Revision(f"{message} No gesture is left.")
 
 
 def _retrain(path: Path, examples: Sequence[Example], options: TeachingSettings) -> tuple[str, ...]:
-    model = teach(examples, options)
-    findings = tuple(map(str, review(model)))
+    model, findings = teach_and_review(examples, options)
     save_model(model, path)
-    return findings
+    return tuple(map(str, findings))
 
 
 def in_own_process(revise: Callable[[], Revision]) -> Revision:

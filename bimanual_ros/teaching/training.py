@@ -9,7 +9,7 @@ from bimanual_ros.segments.examples import IGNORED_LABEL, Example
 from bimanual_ros.segments.model import Model
 from bimanual_ros.segments.settings import TeachingSettings
 from bimanual_ros.teaching.lessons import Lessons
-from bimanual_ros.teaching.review import example_problem
+from bimanual_ros.teaching.review import Finding, example_problem, review
 
 # Each module has fit(Lessons) -> arrays. They import hmmlearn and scikit-learn, which a running graph does without.
 FITTING = {
@@ -20,11 +20,19 @@ FITTING = {
 
 
 def teach(examples: Iterable[Example], options: TeachingSettings | None = None) -> Model:
-    examples, options = tuple(examples), options or TeachingSettings()
+    return _taught(tuple(examples), options or TeachingSettings())[0]
+
+
+def teach_and_review(examples: Iterable[Example], options: TeachingSettings) -> tuple[Model, list[Finding]]:
+    """Quicker than one after the other."""
+    model, lessons = _taught(tuple(examples), options)
+    return model, review(model, lessons)
+
+
+def _taught(examples: tuple[Example, ...], options: TeachingSettings) -> tuple[Model, Lessons]:
+    options.check()
     if all(example.label == IGNORED_LABEL for example in examples):
         raise InputError("there is no example of a gesture to teach from")
-    if options.prefilter and options.scorer == "chains":
-        raise InputError("setting prefilter: needs the discrete or graph scorer; chains cuts out no movement to filter")
     digest = hashlib.sha256(repr(options).encode())
     detector = examples[0].packed.detector
     for example in examples:
@@ -35,4 +43,4 @@ def teach(examples: Iterable[Example], options: TeachingSettings | None = None) 
         digest.update(example.label.encode() + example.packed.rows.tobytes())
     lessons = Lessons.of(examples, detector, options)
     fitted = import_module(FITTING[options.scorer]).fit(lessons) if lessons.labels else {}
-    return Model(digest.hexdigest()[:16], lessons.labels, detector, options, examples, fitted)
+    return Model(digest.hexdigest()[:16], lessons.labels, detector, options, examples, fitted), lessons
