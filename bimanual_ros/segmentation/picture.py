@@ -63,8 +63,9 @@ class Orientation:
 class Picture:
     """Places are upright pixels at the frame's own resolution, with (0, 0) at the outer corner."""
 
-    def __init__(self, image: Array, orientation: Orientation, time: float) -> None:
-        self._image, self.orientation, self.time = image, orientation, time
+    def __init__(self, image: Array, orientation: Orientation, time: float, *, from_working: bool = False) -> None:
+        """`from_working` spares a large frame a second reading, where the working picture is made anyway."""
+        self._image, self.orientation, self.time, self._from_working = image, orientation, time, from_working
         self.width, self.height = orientation.size
 
     @property
@@ -84,14 +85,17 @@ class Picture:
     @cached_property
     def working(self) -> Array:
         """Upright BGR, no larger than `WORKING_SIDE`."""
-        fits = max(self.width, self.height) <= WORKING_SIDE
-        return self.orientation.turned(self._image if fits else self._scaled(WORKING_SIDE))
+        excess = max(self.width, self.height) / WORKING_SIDE
+        # Beyond twice the size, interpolation skips most pixels anyway, and only costs more.
+        method = cv2.INTER_NEAREST if excess > 2 else cv2.INTER_LINEAR
+        return self.orientation.turned(_scaled(self._image, WORKING_SIDE, method) if excess > 1 else self._image)
 
     @cached_property
     def thumbnail(self) -> Array:
         """Upright BGR. Sampled at twice its size and then averaged: nearly as smooth as averaging every pixel."""
-        doubled = self._scaled(2 * THUMBNAIL_SIDE)
-        return self.orientation.turned(cv2.resize(doubled, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
+        source = self.working if self._from_working else self._image
+        thumbnail = cv2.resize(_scaled(source, 2 * THUMBNAIL_SIDE), None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+        return thumbnail if self._from_working else self.orientation.turned(thumbnail)
 
     @property
     def thumbnail_scale(self) -> float:
@@ -107,10 +111,11 @@ class Picture:
         )
         return Window(x, y, side)
 
-    def _scaled(self, longest: int) -> Array:
-        scale = longest / max(self.width, self.height)
-        width, height = (2 * max(1, round(side * scale / 2)) for side in self.orientation.frame_size)
-        return cv2.resize(self._image, (width, height), interpolation=cv2.INTER_LINEAR)
+
+def _scaled(image: Array, longest: int, method: int = cv2.INTER_LINEAR) -> Array:
+    scale = longest / max(image.shape[:2])
+    height, width = (2 * max(1, round(side * scale / 2)) for side in image.shape[:2])
+    return cv2.resize(image, (width, height), interpolation=method)
 
 
 def square(x: float, y: float, half: float) -> Box:

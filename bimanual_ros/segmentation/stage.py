@@ -65,7 +65,7 @@ class Segmentation:
         if last.frame_size != (width, height):
             self._orientation = Orientation(width, height, self.settings.rotation, self.settings.mirrored)
         orientation = self._orientation
-        picture = Picture(frame.image, orientation, frame.moment.time)
+        picture = Picture(frame.image, orientation, frame.moment.time, from_working=self.settings.detector != "learned")
         motion = self._camera.step(picture, self._boxes)
         if orientation is not last:
             motion = replace(motion, camera=np.eye(2, 3) * np.divide(orientation.size, last.size)[:, None], cut=True)
