@@ -34,7 +34,7 @@ class Graph:
         self.starting_model = cache(load_model)
         self.executor = SingleThreadedExecutor()
         self._threads: list[threading.Thread] = []
-        self._failure: Exception | None = None
+        self.failure: Exception | None = None
 
     def start_thread(self, work: Callable[[], None]) -> None:
         """Whatever the work raises ends the process."""
@@ -43,7 +43,7 @@ class Graph:
             try:
                 work()
             except Exception as error:
-                self._failure = self._failure or error
+                self.failure = self.failure or error
                 self.stopping.set()
 
         thread = threading.Thread(target=guarded, daemon=True)
@@ -61,8 +61,8 @@ class Graph:
             time.sleep(WATCH_PERIOD)
             for node in self.nodes:
                 node.watch()
-        if self._failure:
-            raise self._failure
+        if self.failure:
+            raise self.failure
 
     def close(self) -> None:
         self.stopping.set()

@@ -131,7 +131,7 @@ class ModelServices:
         return ListGestures.Response(model=str(self._node.model_path), labels=[*counts], examples=[*counts.values()])
 
     def _pause(self, paused: bool, _request: Any, _response: Any) -> Any:
-        self._node.hold("paused", paused)
+        self._node.pause(paused)
         return Trigger.Response(success=True, message=self._node.activity())
 
     def _revise(self, revise: Callable[[], Revision]) -> Revision:

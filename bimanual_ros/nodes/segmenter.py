@@ -1,5 +1,8 @@
 """The segmenter stage, which alone holds the model: hands in; segments, postures and the pointer out."""
 
+import os
+from contextlib import suppress
+
 from bimanual_ros.errors import InputError
 from bimanual_ros.nodes.graph import Graph
 from bimanual_ros.nodes.links import HANDS, POINTER, POSTURE, SEGMENTS
@@ -37,6 +40,10 @@ class SegmenterNode(StageNode):
         self._pointer = self.outlet(POINTER) if self.config.postures.pointer else None
         self._teaching = ModelServices(self)
         graph.resources.callback(self._release)
+        # A process that crashes is started again by the same launch, and must not end a pause by that.
+        self._pause_mark = self.own_folder / f"paused-under-{os.getppid()}"
+        graph.resources.callback(self._unmark_unless_failed)
+        self.hold("paused", self._pause_mark.exists())
 
     def step(self, tracks: HandTracks) -> None:
         if tracks.view.detector != self._detector:
@@ -63,6 +70,15 @@ class SegmenterNode(StageNode):
                 self._stage.model = None if self.holds else self.model
                 self._release()
 
+    def pause(self, on: bool) -> None:
+        self.hold("paused", on)
+        with suppress(OSError):  # the pause itself matters more than its mark
+            if on:
+                self._pause_mark.parent.mkdir(parents=True, exist_ok=True)
+                self._pause_mark.touch()
+            else:
+                self._pause_mark.unlink()
+
     def activity(self) -> str:
         return " and ".join(sorted(self.holds)) or ("running" if self.model else "no gestures are taught yet")
 
@@ -70,6 +86,10 @@ class SegmenterNode(StageNode):
         super().watch()
         if not self.replay and not self._released and self.health.silence > RELEASE_AFTER:
             self._release()
+
+    def _unmark_unless_failed(self) -> None:
+        if not self.graph.failure:
+            self.pause(False)
 
     def _check(self, model: Model | None) -> None:
         if model and self._detector not in ("", model.detector):

@@ -35,11 +35,15 @@ class GraphNode(Node):
         graph.nodes.append(self)
 
     @property
+    def own_folder(self) -> Path:
+        home = Path(os.environ.get("ROS_HOME") or "~/.ros").expanduser().absolute()
+        return home / "bimanual_ros" / self.get_namespace().strip("/")
+
+    @property
     def model_path(self) -> Path:
         if self.config.graph.model:
             return Path(self.config.graph.model).expanduser().absolute()
-        home = Path(os.environ.get("ROS_HOME") or "~/.ros").expanduser().absolute()
-        return home / "bimanual_ros" / self.get_namespace().strip("/") / "gestures.model"
+        return self.own_folder / "gestures.model"
 
     def connect(self) -> None:
         """Called once every node of the process exists."""

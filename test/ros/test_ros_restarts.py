@@ -1,5 +1,8 @@
+import signal
+
 import pytest
 import scenario
+from diagnostic_msgs.msg import DiagnosticStatus
 from running import Driver, Probe, Stages
 from scenario import REST
 
@@ -35,3 +38,20 @@ def test_a_stage_killed_in_a_gesture_that_was_announced_recovers_and_does_not_an
     driver.connect(image)
     driver.play([*images, *SPREAD])
     assert driver.labels(2) == ["clap", "spread"]
+
+
+def test_a_pause_outlasts_a_crash_but_not_a_clean_exit(tmp_path, probe):
+    with Stages(tmp_path, probe.namespace, image_topic="image", detector="threshold") as stages:
+        assert probe.call("pause").success
+        stages.kill("camera")
+        stages.start("camera")
+        driver = Driver(probe).connect(REST)
+        assert activity(probe, driver) == "paused"
+        assert stages.stop(signal.SIGINT) == [0]
+        stages.start("camera")
+        assert activity(probe, driver.connect(REST)) == "no gestures are taught yet"
+
+
+def activity(probe, driver):
+    """Diagnostics name it only while frames flow."""
+    return probe.status("segmenter", lambda status: driver.send(REST) or status.level == DiagnosticStatus.OK).message
