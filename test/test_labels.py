@@ -29,6 +29,7 @@ def read(tmp_path):
         "sep=;\nEnd (s);notes;Gesture;start_time\n2;;clap;1.5\n63;late, shaky;été;61.25\n",
         "label,start,end\nclap,0:01.5,2 s\nété,00:01:01.25,6.3E+01\n",
         "label,start,end\nclap,1.5,2\nlabel,start,end\nété,61.25,63\n",
+        "label,start,end\nclap,1.5,2\nété,61.25,63\nTotal,62.75,65\n",
         "File name,label,start,end\nA.MP4,clap,1.5,2\ntakes\\a,été,61.25,63\n",
     ],
 )

@@ -19,6 +19,7 @@ _COLUMNS = {
     "end": ("end", "stop", "to"),
     "source": ("source", "file", "filename", "recording", "video", "bag"),
 }
+_TOTALS = ("total", "totals", "sum")  # a spreadsheet's last row
 _NEEDED = ("label", "start", "end")
 _HEADING = re.compile(r"([a-z]+)(?:[\W_]*(?:time|name))?(?:[\W_]+(?:in )?(?:s|secs?|seconds))?[\W_]*")
 _TIME = re.compile(r"(?:(?:(\d+):)?(\d+):(?=[0-5]\d(?!\d)))?\+?((?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d\d?)?)\s*(?:s|sec)?")
@@ -35,6 +36,8 @@ def read_labels(path: str | Path, sources: Sequence[str], taught: Sequence[str] 
         if Path(path).stat().st_size > LARGEST_FILE:
             raise InputError(f"is larger than {LARGEST_FILE} bytes, so not a list of labels")
         rows, separator = _table(unicodedata.normalize("NFC", Path(path).read_text(encoding="utf-8-sig")))
+        if rows and (last := rows[-1][1]["label"]).casefold() in _TOTALS and last not in taught:
+            del rows[-1]
         times = [cells[column] for _, cells in rows for column in ("start", "end")]
         decimal_mark = _decimal_mark(times, separator)
         spelling = {label.casefold(): label for label in taught}
