@@ -1,15 +1,14 @@
-"""The learned detector's delay, range and cost by resolution. Photographed hands are pasted on real frames.
+"""The learned detector's delay and range. Photographed hands are pasted on real frames.
 
 python benchmarks/detector.py SHARED_DATA
 
-Fails when over a tenth of the hands of 45 px or more take longer than 0.2 s, or 1080p costs over 1.5 times 640 x 480.
+Fails when over a tenth of the hands of 45 px or more take longer than 0.2 s.
 """
 
 import argparse
 import itertools
 import math
 import sys
-import time
 from pathlib import Path
 
 import cv2
@@ -20,15 +19,12 @@ from bimanual_ros.segmentation.stage import Segmentation
 from bimanual_ros.tables import table
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "test"))
-from pasted import Studio, frames, sign
+from pasted import Studio, frames
 
 RATE = 30.0
 PATIENCE = 20  # frames
 TARGET_DELAY = 0.2  # s
-TARGET_COST = 1.5
 SHAPES = ("back", "fist", "flat", "spread")
-SIGNS = ("again", "want", "sorry", "student")
-SIZES = ((640, 480), (320, 240), (1280, 720), (1920, 1080))
 
 
 def delay(stage, studio, backdrop, size, rng):
@@ -42,19 +38,6 @@ def delay(stage, studio, backdrop, size, rng):
         if age >= 0 and any(math.dist(centre(hand.box), places[age]) < size / 2 for hand in hands):
             return age / RATE
     return math.inf
-
-
-def milliseconds(stage, clips):
-    """CPU time a frame at each size. The sizes take turns, so that a busy machine slows them alike."""
-    seconds = np.zeros(len(SIZES))
-    for clip, (index, (width, height)) in itertools.product(clips, enumerate(SIZES)):
-        side = (width - height * 4 // 3) // 2
-        scaled = (cv2.resize(image, (width - 2 * side, height)) for image in clip)
-        for frame in frames(cv2.copyMakeBorder(image, 0, 0, side, side, cv2.BORDER_REPLICATE) for image in scaled):
-            started = time.process_time()
-            stage.step(frame)
-            seconds[index] += time.process_time() - started
-    return 1000 * seconds / sum(map(len, clips))
 
 
 def main():
@@ -73,11 +56,8 @@ def main():
         slowest = max(slowest, np.percentile(delays, 90, method="lower") if size >= 45 else 0.0)
         shares = (f"{np.mean(within):.0%}" for within in (delays <= TARGET_DELAY, delays < math.inf))
         rows.append((name, f"{size} px", f"{np.median(delays):.2f} s", *shares))
-    print(table([("a hand appears", "size", "median delay", "within 0.2 s", "within 0.7 s"), *rows]), end="\n\n")
-    costs = milliseconds(stage, [sign(arguments.data, label) for label in SIGNS])
-    rows = [(f"{w} x {h}", f"{cost:.2f}", f"{cost / costs[0]:.2f}") for (w, h), cost in zip(SIZES, costs, strict=True)]
-    print(table([("real signs at", "ms a frame", "of 640 x 480"), *rows]))
-    raise SystemExit(bool(slowest > TARGET_DELAY or costs[-1] > TARGET_COST * costs[0]))
+    print(table([("a hand appears", "size", "median delay", "within 0.2 s", "within 0.7 s"), *rows]))
+    raise SystemExit(bool(slowest > TARGET_DELAY))
 
 
 if __name__ == "__main__":

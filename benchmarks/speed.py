@@ -1,19 +1,21 @@
 """Time every feature through the command line, the Python API and the ROS graph, on small and large inputs.
 
 Scenes are generated. The learned and skin detectors, and the graph, need real hands: `--footage`.
-Times a frame are CPU time on all threads, without start-up and, where marked, without decoding; the least of
-three rounds, or one round with --quick. Run it on an idle machine.
+Times a frame are CPU time on all threads, without start-up and decoding; the least of two rounds, or one round with
+--quick. Run it on an idle machine, in the environment of scripts/setup: without that, ROS is left out.
 """
 
 import argparse
-import importlib.util
+import os
 import subprocess
 import sys
 import tempfile
 import time
 from collections import deque
 from collections.abc import Callable, Iterable
-from functools import cache
+from dataclasses import replace
+from functools import cache, partial
+from importlib.util import find_spec
 from itertools import cycle, islice
 from pathlib import Path
 from typing import NamedTuple
@@ -22,13 +24,14 @@ from bimanual_ros.libraries import set_library_defaults
 
 ROOT = Path(__file__).resolve().parents[1]
 set_library_defaults()
-sys.path.append(str(ROOT / "test"))
+sys.path += [str(ROOT / "test"), str(ROOT / "test/ros")]
 
 import cv2  # noqa: E402
 from recordings import write_bag, write_video  # noqa: E402
 
 from bimanual_ros.config import Config  # noqa: E402
 from bimanual_ros.fusion.stage import Fusion  # noqa: E402
+from bimanual_ros.nodes.plan import process_arguments  # noqa: E402
 from bimanual_ros.pipeline import Pipeline  # noqa: E402
 from bimanual_ros.postures.stage import PostureStage  # noqa: E402
 from bimanual_ros.scenes.gestures import held  # noqa: E402
@@ -40,9 +43,11 @@ from bimanual_ros.segments.examples import POSTURE_PREFIX, Example  # noqa: E402
 from bimanual_ros.segments.segmenter import Segmenter  # noqa: E402
 from bimanual_ros.sources.opening import open_source  # noqa: E402
 from bimanual_ros.teaching.model_file import load_model, save_model  # noqa: E402
-from bimanual_ros.teaching.training import teach  # noqa: E402
+from bimanual_ros.teaching.training import teach, teach_and_review  # noqa: E402
 
-BIMANUAL = (sys.executable, "-m", "bimanual_ros.cli")
+if HAS_ROS := bool(find_spec("rclpy") and find_spec("bimanual_ros.msg")):
+    from running import PROGRAMS, isolate
+
 THRESHOLD = Config(detector="threshold")
 SMALL = Camera(320, 240)
 GESTURES = vocabulary(200, seed=7001)
@@ -64,13 +69,40 @@ class Cost(NamedTuple):
         return f"{self.wall:.2f} s, {self.cpu:.2f} s of CPU" + (f", {self.memory:.0f} MB" if self.memory else "")
 
 
-def command(*arguments: object) -> Cost:
+def program(*words: object) -> Cost:
     """A small Python stands between, or the peak would include this process's memory at the fork."""
     meter = "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], stdout=s.DEVNULL, check=True);"
     meter += "u = r.getrusage(r.RUSAGE_CHILDREN); print(u.ru_utime + u.ru_stime, u.ru_maxrss / 1024)"
     started = time.perf_counter()
-    output = subprocess.check_output([sys.executable, "-S", "-c", meter, *BIMANUAL, *map(str, arguments)])
+    output = subprocess.check_output([sys.executable, "-S", "-c", meter, *map(str, words)])
     return Cost(time.perf_counter() - started, *map(float, output.split()))
+
+
+def command(*arguments: object) -> Cost:
+    return program(sys.executable, "-m", "bimanual_ros.cli", *arguments)
+
+
+def replay(source: Path, **settings: object) -> Cost:
+    """The graph in one process, as replay.launch.py starts it, at full speed."""
+    given = {"source": source, "replay": True, "rate": 0, **settings}
+    (arguments,) = process_arguments({name: str(value) for name, value in given.items()})
+    return program(PROGRAMS / "stages", *arguments, "--log-level", "warn")
+
+
+def stepping_time(pipeline: Pipeline, source: Path) -> float:
+    """The stages start no thread, so this leaves out the decoder's."""
+    seconds = 0.0
+    with open_source(source) as frames:
+        for frame in frames:
+            started = time.thread_time()
+            pipeline.step(frame)
+            seconds += time.thread_time() - started
+    return seconds
+
+
+def train(examples: list[Example], path: Path) -> None:
+    """What `bimanual train` does once the clips are tracked."""
+    save_model(teach_and_review(examples, THRESHOLD.teaching)[0], path)
 
 
 def call(work: Callable[..., object], *arguments: object) -> Cost:
@@ -124,38 +156,34 @@ class Benchmark:
         padded = (cv2.copyMakeBorder(image, 0, 0, margin, margin, cv2.BORDER_CONSTANT) for image in scaled)
         return write_video(self.folder / f"real{height}.mp4", padded)
 
-    def both_ways(self, feature: str, given: str, source: Path, detector: str, model: Path | None = None) -> float:
-        """Times a source through the command and the API; returns the API's seconds a frame, decoding aside."""
-        words = ("run", "--model", model) if model else ("track", "--detector", detector)
-        pipeline = Pipeline(model, Config(detector=detector))
+    def every_way(self, given: str, source: Path, settings: dict[str, object], blink: Path | None = None) -> float:
+        """Times a source through each interface; `blink` is two frames of its kind. Returns the API's s a frame."""
+        model, blink = settings.get("model"), blink or self.blink
+        feature, pipeline = "run" if model else "track", Pipeline(model, Config(**settings))
+        words = [feature, "--json", *(word for name, value in settings.items() for word in (f"--{name}", value))]
+        programs = {"command": partial(command, *words)} | ({"ROS": partial(replay, **settings)} if HAS_ROS else {})
         with open_source(source) as opened:
             frames = opened.frame_count
-        rounds = (
-            (
-                call(drain, open_source(source)),
-                command(*words, "--json", source),
-                command(*words, "--json", self.blink),
-                call(drain, pipeline.run(source)),
-            )
-            for _ in range(1 if self.quick else 3)
-        )
-        reading, whole, start, api = (min(cost.cpu for cost in costs) for costs in zip(*rounds, strict=True))
-        typed, called = whole - start - reading, api - reading
-        row(feature, "command", given, f"{per_frame(typed, frames)}, decoding aside")
-        row(feature, "API", given, f"{per_frame(called, frames)}, beside {1000 * reading / frames:.3f} for decoding")
-        return called / frames
+        reading = self.least(lambda: call(drain, open_source(source)).cpu)
+        stepping = self.least(partial(stepping_time, pipeline, source))
+        row(feature, "API", given, f"{per_frame(stepping, frames)}, beside {1000 * reading / frames:.2f} to decode")
+        for interface, run in programs.items():
+            whole, start = (self.least(lambda run=run, path=path: run(path).cpu) for path in (source, blink))
+            row(feature, interface, given, f"{per_frame(whole - start - reading, frames)}, after {start:.2f} s")
+        return stepping / frames
+
+    def least(self, measure: Callable[[], float]) -> float:
+        return min(measure() for _ in range(1 if self.quick else 2))
 
     def start(self) -> None:
         row("--help", "command", "", command("--help"), "0.3 s")
+        bag = write_bag(self.folder / "blink", islice(stream(Camera()).images(), 2))
         for detector in ("threshold", "learned") if self.footage else ("threshold",):
-            row(
-                "track",
-                "command",
-                f"two frames, {detector}",
-                command("track", "--detector", detector, self.blink),
-                "1.5 s",
-            )
-        row("run", "command", "two frames", command("run", "--model", self.model(), self.blink), "1.5 s")
+            for kind, source in (("video", self.blink), ("bag", bag)):
+                given = f"two frames, {kind}, {detector}"
+                row("track", "command", given, command("track", "--detector", detector, source), "1.5 s")
+                if HAS_ROS:
+                    row("track", "ROS", given, replay(source, detector=detector), "1.5 s")
         row("demo", "command", "", command("demo", "--video", self.folder / "demo.mp4"), "20 s")
 
     def sizes(self) -> None:
@@ -165,40 +193,47 @@ class Benchmark:
             if self.footage:
                 videos |= dict.fromkeys(("learned", "skin"), self.real_video(width, height))
             for detector, video in videos.items():
-                cost = self.both_ways("track", f"{width}x{height}, {detector}", video, detector)
+                cost = self.every_way(f"{width}x{height}, {detector}", video, {"detector": detector})
                 costs.setdefault(detector, {})[height] = cost
         for detector, cost in costs.items():
             row("track", "API", f"1080p over 640x480, {detector}", f"{cost[1080] / cost[480]:.2f} times", "1.5")
+        video = write_video(self.folder / "size.mp4", stream(Camera(pan=1.0)).images())
+        self.every_way("640x480, threshold, panning", video, {"detector": "threshold"})
 
     def rates(self) -> None:
         for rate in (15, 30, 60):
             video = write_video(self.folder / "rate.mp4", stream(Camera(rate=rate)).images(), rate)
-            self.both_ways("run", f"640x480 at {rate} Hz", video, "threshold", self.model())
+            self.every_way(f"640x480 at {rate} Hz", video, {"model": self.model()})
 
     def formats(self) -> None:
         for name, options in FORMATS.items():
             bag = write_bag(self.folder / name, stream(Camera()).images(), **options)
-            self.both_ways("run", f"640x480, {name}", bag, "threshold", self.model())
+            blink = write_bag(self.folder / f"blink {name}", islice(stream(Camera()).images(), 2), **options)
+            self.every_way(f"640x480, {name}", bag, {"model": self.model()}, blink)
 
     def lengths(self) -> None:
-        images = list(stream(SMALL).images())
+        images, target = list(stream(SMALL).images()), "10 times the input, 11 times the time"
         for seconds in (10, 100) if self.quick else (10, 180, 1800):
             video = write_video(self.folder / "long.mp4", islice(cycle(images), 30 * seconds))
+            given = f"{seconds} s at 320x240"
             for name in ("run", "evaluate"):
-                cost = command(name, "--model", self.model(), "--json", video)
-                row(name, "command", f"{seconds} s at 320x240", cost, "10 times the input, 11 times the time")
+                row(name, "command", given, command(name, "--model", self.model(), "--json", video), target)
+            if HAS_ROS:
+                row("run", "ROS", given, replay(video, model=self.model()), target)
 
     def vocabularies(self) -> None:
+        video = write_video(self.folder / "small.mp4", stream(SMALL).images())
         frames = tracks_of(stream(SMALL))
         for gestures, examples in ((2, 1), (15, 5), *(() if self.quick else ((2, 50), (20, 5), (100, 1), (200, 5)))):
             given, path = f"{gestures} gestures x {examples}", self.model(gestures, examples)
             row("load_model", "API", given, call(load_model, path))
             model = load_model(path)
-            row("teach", "API", given, call(teach, model.examples), "2 s" if gestures == 15 else "")
+            tracked = [replace(example, tracks=example.packed[:]) for example in model.examples]  # off the disk
+            row("train", "API", given, call(train, tracked, self.folder / "again.model"), "2 s" * (gestures == 15))
             recognised = map(Fusion(THRESHOLD.fusion).step, map(Segmenter(model).step, frames))
             target = {15: "0.5 ms", 100: "1.5 ms"}.get(gestures, "")
             row("recognise", "API", given, per_frame(call(drain, recognised).cpu, len(frames)), target)
-            row("run", "command", f"{given}, two frames", command("run", "--model", path, self.blink))
+            self.every_way(given, video, {"model": path})
 
     def folders(self) -> None:
         for gestures, examples in ((2, 2),) if self.quick else ((2, 2), (15, 5)):
@@ -244,13 +279,13 @@ class Benchmark:
             )
 
     def graph(self) -> None:
-        if not (self.footage and importlib.util.find_spec("rclpy")):
+        if not (self.footage and HAS_ROS):
             row("graph", "ROS", "", "not timed: it needs --footage, and the environment of scripts/setup")
             return
         clips = enumerate(self.footage[:5])
         model = self.folder / "real.model"
         save_model(teach([Example(str(n), "1", [r.tracks for r in Pipeline().run(clip)]) for n, clip in clips]), model)
-        arguments = (self.real_video(640, 480), model, "--seconds", "5" if self.quick else "30")
+        arguments = (self.real_video(640, 480), model, "--seconds", "4" if self.quick else "14")  # and 6 s more
         status = subprocess.call([sys.executable, ROOT / "benchmarks/ros/delay.py", *arguments])
         row("graph", "ROS", "640x480 at 30 Hz", "not met, see above" if status else "met", "no frame lost, 33 ms")
 
@@ -266,6 +301,9 @@ def main() -> None:
     parser.add_argument("--footage", nargs="*", type=Path, default=shared, help="clips of one real gesture each")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
+        if HAS_ROS:
+            isolate()
+            os.environ["ROS_HOME"] = folder
         benchmark = Benchmark(Path(folder), arguments.footage, arguments.quick)
         for part in arguments.only:
             getattr(benchmark, part)()

@@ -14,6 +14,7 @@ from common import RATE, excerpt, parser, workplace
 from running import LARGE_IMAGES, Probe, Stages, stamp_of
 
 from bimanual_ros.msg import HandTracks
+from bimanual_ros.sources.opening import open_source
 
 SETTLING = 5  # s
 LONGEST_DELAY = 33  # ms at the 99th percentile
@@ -58,6 +59,9 @@ def main():
     expected = round(arguments.seconds * RATE)
     with workplace() as folder:
         video = excerpt(arguments.video, SETTLING + arguments.seconds + 1, Path(folder) / "video.mp4")
+        with open_source(video) as source:
+            if source.frame_count < expected + (SETTLING + 1) * RATE:
+                raise SystemExit(f"{arguments.video} is shorter than {arguments.seconds + SETTLING + 1:g} s")
         for name in arguments.cases:
             found = delays(folder, video, arguments.model, *CASES[name])
             end = max(found) - 1e9 + 0.5e9 / RATE  # the last second is left out too, since the graph is ending
