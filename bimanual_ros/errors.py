@@ -3,9 +3,16 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+LOG_FORMAT = "bimanual: %(message)s"
+
 
 class InputError(Exception):
     """A file, device or setting cannot be used. The message is one line naming it and the cause."""
+
+    @property
+    def line(self) -> str:
+        """What a program says as it ends."""
+        return LOG_FORMAT % {"message": " ".join(str(self).splitlines())}
 
 
 @contextmanager

@@ -8,12 +8,10 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from typing import TypeVar
 
-import cv2
+from bimanual_ros.errors import LOG_FORMAT
 
 Job = TypeVar("Job")
 Product = TypeVar("Product")
-
-LOG_FORMAT = "bimanual: %(message)s"
 
 
 def core_count() -> int:
@@ -44,5 +42,4 @@ def on_all_cores(work: Callable[[Job], Product], jobs: Sequence[Job]) -> Iterato
 
 
 def _start_worker() -> None:
-    cv2.setNumThreads(1)
     logging.basicConfig(format=LOG_FORMAT)

@@ -20,7 +20,7 @@ def picture(pose="open", size=100, place=(320, 240), lean=0.0, level=200):
 
 
 def detect(image, **options):
-    return ThresholdDetector(**options).detect(image, 0.0)
+    return ThresholdDetector(**options).detect(image)
 
 
 def features(**options):

@@ -9,7 +9,7 @@ from bimanual_ros.evaluation.folds import names_say_who, split
 from bimanual_ros.evaluation.page import page
 from bimanual_ros.evaluation.report import Figures, Report
 from bimanual_ros.evaluation.scoring import Event, Trial, Truth, match
-from bimanual_ros.evaluation.timeline import Recorder
+from bimanual_ros.evaluation.timeline import Timeline
 from bimanual_ros.segments.examples import Example
 
 TAUGHT = ("clap", "wave")
@@ -76,16 +76,16 @@ def test_a_report_with_nothing_in_it_has_no_made_up_figure():
 
 
 def test_the_timeline_keeps_only_changes():
-    recorder = Recorder()
+    timeline = Timeline()
     for time, (part, belief) in enumerate([("rest", 0), ("rest", 0.01), ("begin", 0.5), ("begin", 0.51), ("end", 1)]):
-        recorder.add(time, part, np.array([0, belief, 1 - belief]), TAUGHT)
-    assert recorder.timeline().parts == [(0, "rest"), (2, "begin"), (4, "end")]
-    assert recorder.timeline().beliefs == [(0, "", 0), (2, "wave", 0.5), (4, "wave", 1)]
+        timeline.add(time, part, np.array([0, belief, 1 - belief]), TAUGHT)
+    assert timeline.parts == [(0, "rest"), (2, "begin"), (4, "end")]
+    assert timeline.beliefs == [(0, "", 0), (2, "wave", 0.5), (4, "wave", 1)]
 
 
 def test_labels_stay_text_in_a_page_that_loads_nothing():
-    label, recorder = '<img src="x"> & $title', Recorder()
-    recorder.add(0, "begin", np.array([0.9, 0.1]), [label])
+    label, timeline = '<img src="x"> & $title', Timeline()
+    timeline.add(0, "begin", np.array([0.9, 0.1]), [label])
     truths, events = (
         [Truth(label, 0, 9), Truth(f"un{label}", 20, 29)],
         [Event(label, 1, t, t + 9, t + 9) for t in (0, 20)],
@@ -93,9 +93,7 @@ def test_labels_stay_text_in_a_page_that_loads_nothing():
     tags, texts, parser = set(), [], HTMLParser()
     parser.handle_starttag = lambda tag, attributes: tags.update([tag, *dict(attributes)])
     parser.handle_data = texts.append
-    parser.feed(
-        page(Report(label, [Trial(label, 30, (label,), truths, events, recorder.timeline())], untested=[label]))
-    )
+    parser.feed(page(Report(label, [Trial(label, 30, (label,), truths, events, timeline)], untested=[label])))
     assert not tags & {"img", "script", "link", "src", "href"}
     assert "svg" in tags
     assert texts.count(label) > 5

@@ -23,7 +23,7 @@ def test_a_seed_gives_the_same_take_and_another_seed_another():
 def test_the_true_boxes_are_those_of_the_drawn_hands(camera):
     scene = Scene(perform([SPREAD]), camera)
     time = scene.spans[0].end
-    drawn = sorted(hand.box for hand in ThresholdDetector().detect(scene.image(time), time))
+    drawn = sorted(hand.box for hand in ThresholdDetector().detect(scene.image(time)))
     assert np.array(drawn) == pytest.approx(np.array(list(scene.boxes(time).values())), abs=3)
 
 
@@ -44,7 +44,7 @@ def test_gestures_follow_each_other_smoothly_with_the_rest_asked_for(rest):
 
 
 def test_hands_that_leave_are_out_of_the_picture_at_rest():
-    assert ThresholdDetector().detect(Scene(perform([SPREAD], hands_leave=True)).image(0), 0) == []
+    assert ThresholdDetector().detect(Scene(perform([SPREAD], hands_leave=True)).image(0)) == []
 
 
 def test_a_longer_vocabulary_begins_with_the_shorter_and_mixes_the_kinds():

@@ -14,7 +14,7 @@ from collections.abc import Sequence
 from types import FrameType
 from typing import NoReturn
 
-from bimanual_ros.errors import InputError
+from bimanual_ros.errors import LOG_FORMAT, InputError
 from bimanual_ros.libraries import set_library_defaults
 
 COMMANDS = {
@@ -33,14 +33,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     set_library_defaults()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a label must not crash an ASCII terminal
-    logging.basicConfig(format="bimanual: %(message)s")
+    logging.basicConfig(format=LOG_FORMAT)
     on_terminate = signal.signal(signal.SIGTERM, _terminate)
     try:
         arguments = parse(sys.argv[1:] if argv is None else argv)
         arguments.run(arguments)
         sys.stdout.flush()
     except InputError as error:
-        print("bimanual:", " ".join(str(error).splitlines()), file=sys.stderr)
+        print(error.line, file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 128 + signal.SIGINT

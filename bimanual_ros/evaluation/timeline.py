@@ -15,14 +15,9 @@ class Timeline:
     parts: list[tuple[float, str]] = field(default_factory=list)
     beliefs: list[tuple[float, str, float]] = field(default_factory=list)  # in the leading gesture; "" for none
 
-
-class Recorder:
-    def __init__(self) -> None:
-        self._timeline = Timeline()
-
     def add(self, time: float, part: str, root: Array, labels: Sequence[str]) -> None:
         """`root` is fusion's belief: one entry a label, then "none of these"."""
-        parts, beliefs = self._timeline.parts, self._timeline.beliefs
+        parts, beliefs = self.parts, self.beliefs
         if not parts or parts[-1][1] != part:
             parts.append((time, part))
         label, belief = "", 0.0
@@ -30,6 +25,3 @@ class Recorder:
             label, belief = labels[leader], float(root[leader])
         if not beliefs or beliefs[-1][1] != label or abs(beliefs[-1][2] - belief) >= BELIEF_STEP:
             beliefs.append((time, label, belief))
-
-    def timeline(self) -> Timeline:
-        return self._timeline

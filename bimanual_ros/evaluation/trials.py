@@ -8,7 +8,7 @@ from bimanual_ros.config import Config
 from bimanual_ros.errors import InputError
 from bimanual_ros.evaluation.folds import Fold
 from bimanual_ros.evaluation.scoring import SLACK, Event, Trial, Truth
-from bimanual_ros.evaluation.timeline import Recorder
+from bimanual_ros.evaluation.timeline import Timeline
 from bimanual_ros.fusion.stage import Fusion
 from bimanual_ros.parallel import on_all_cores
 from bimanual_ros.pipeline import Pipeline
@@ -30,12 +30,12 @@ def score_recording(
     pipeline: Pipeline, name: str, truths: Sequence[Truth], watched: Callable[[Source], Iterable[Frame]] = iter
 ) -> Trial:
     """`watched` may wrap the frames in a progress bar."""
-    recorder, events, duration = Recorder(), [], 0.0
+    timeline, events, duration = Timeline(), [], 0.0
     with open_source(Path(name), pipeline.config.camera) as source:
         for result in pipeline.run(watched(source)):
             duration = result.time + 1 / source.frame_rate
             if result.segment and result.outcome:
-                recorder.add(result.time, result.segment.part, result.outcome.belief.root, result.segment.labels)
+                timeline.add(result.time, result.segment.part, result.outcome.belief.root, result.segment.labels)
             if gesture := result.gesture:
                 events.append(Event.of(gesture))
     if late := [truth for truth in truths if truth.start > duration + SLACK]:
@@ -43,7 +43,7 @@ def score_recording(
             f"{name}: lasts {duration:.1f} s, but {late[0].label} is labelled at {late[0].start:g} s;"
             " labels count seconds from the first frame"
         )
-    return Trial(name, duration, pipeline.model.labels if pipeline.model else (), truths, events, recorder.timeline())
+    return Trial(name, duration, pipeline.model.labels if pipeline.model else (), truths, events, timeline)
 
 
 def cross_validate(folds: Sequence[Fold], config: Config) -> Iterator[list[Trial]]:
@@ -62,12 +62,12 @@ def _fold_trials(config: Config, fold: Fold) -> list[Trial]:
 
 def _example_trial(model: Model, config: Config, example: Example) -> Trial:
     segmenter, fusion = Segmenter(model), Fusion(config.fusion)
-    recorder, events = Recorder(), []
+    timeline, events = Timeline(), []
     for tracks in example.tracks:
         outcome = fusion.step(segment := segmenter.step(tracks))
-        recorder.add(tracks.moment.time, segment.part, outcome.belief.root, segment.labels)
+        timeline.add(tracks.moment.time, segment.part, outcome.belief.root, segment.labels)
         if outcome.gesture:
             events.append(Event.of(outcome.gesture))
     duration = example.tracks[-1].moment.time
     truths = [Truth(example.label, 0.0, duration)]
-    return Trial(f"{example.label}/{example.name}", duration, model.labels, truths, events, recorder.timeline())
+    return Trial(f"{example.label}/{example.name}", duration, model.labels, truths, events, timeline)

@@ -17,7 +17,7 @@ from bimanual_ros.nodes.conversion import to_stamp
 from bimanual_ros.nodes.health import STALE_AFTER
 from bimanual_ros.nodes.links import WAITING_FRAMES
 from bimanual_ros.sources.clock import StreamClock
-from bimanual_ros.sources.encodings import ImageDecoder
+from bimanual_ros.sources.encodings import ImageDecoder, camera_info_topic
 from bimanual_ros.sources.frame import Frame
 
 _TYPES = {"sensor_msgs/msg/Image": Image, "sensor_msgs/msg/CompressedImage": CompressedImage}
@@ -110,9 +110,8 @@ class ImageTopic:
     def _ask_for_info(self) -> None:
         """One message is enough, and taking one a frame would cost as much as the images do."""
         if self._info_subscription is None:
-            camera = self.name.removesuffix("/compressed").rpartition("/")[0]
             self._info_subscription = self._node.create_subscription(
-                CameraInfo, f"{camera}/camera_info", self._take_info, qos_profile_sensor_data
+                CameraInfo, camera_info_topic(self.name), self._take_info, qos_profile_sensor_data
             )
 
     def _take_info(self, message: CameraInfo) -> None:

@@ -25,7 +25,7 @@ def main() -> int:
     try:
         _run()
     except InputError as error:
-        print("bimanual:", " ".join(str(error).splitlines()), file=sys.stderr)
+        print(error.line, file=sys.stderr)
         return BAD_INPUT
     except KeyboardInterrupt:
         pass

@@ -5,7 +5,6 @@ from pathlib import Path
 from bimanual_ros.evaluation.labels import read_labels
 from bimanual_ros.evaluation.report import Report
 from bimanual_ros.evaluation.scoring import Event, Trial
-from bimanual_ros.evaluation.timeline import Recorder
 from bimanual_ros.fusion.outcomes import Outcome
 from bimanual_ros.pipeline import shifted
 from bimanual_ros.segments.events import SegmentEvent
@@ -28,5 +27,5 @@ class ReplayScore:
             self._events.append(Event.of(shifted(outcome.gesture, origin)))
 
     def text(self) -> str:
-        trial = Trial(self._source, self._duration, self._taught, self._truths, self._events, Recorder().timeline())
+        trial = Trial(self._source, self._duration, self._taught, self._truths, self._events)
         return Report(self._source, [trial]).text()

@@ -5,11 +5,12 @@ import numpy as np
 
 from bimanual_ros.geometry import Array, centre
 from bimanual_ros.segmentation.detections import View
+from bimanual_ros.segmentation.landmarks import WRIST
 from bimanual_ros.segmentation.shape import SILHOUETTE_SIDE, ShapeFeatures, silhouette
 from bimanual_ros.tracking.tracks import HandTrack
 
 # MediaPipe's landmark numbers, thumb first.
-WRIST, KNUCKLES, MIDDLE_JOINTS, TIPS = 0, [2, 5, 9, 13, 17], [3, 6, 10, 14, 18], [4, 8, 12, 16, 20]
+KNUCKLES, MIDDLE_JOINTS, TIPS = [2, 5, 9, 13, 17], [3, 6, 10, 14, 18], [4, 8, 12, 16, 20]
 PALM = [WRIST, *KNUCKLES[1:]]
 _FROM, _TO = np.array([WRIST, 5, 17, *MIDDLE_JOINTS, *TIPS])[np.array(np.triu_indices(13, 1))]
 

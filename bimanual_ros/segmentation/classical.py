@@ -51,7 +51,7 @@ class ThresholdFinder:
 
     def find(self, picture: Picture, motion: Motion) -> tuple[list[HandDetection], Box | None]:
         excerpt = Excerpt(picture, self._region)
-        return [excerpt.outside(hand) for hand in self._detector.detect(excerpt.image, picture.time)], None
+        return [excerpt.outside(hand) for hand in self._detector.detect(excerpt.image)], None
 
 
 class SkinFinder:

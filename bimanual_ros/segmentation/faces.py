@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from bimanual_ros.geometry import Array, Box
 from bimanual_ros.segmentation.networks import FACE_RESOLUTIONS, Find
-from bimanual_ros.segmentation.picture import Window
+from bimanual_ros.segmentation.picture import Window, square
 from bimanual_ros.segmentation.sight import Sight
 
 CLOSE_RESOLUTION, WIDE_RESOLUTION = FACE_RESOLUTIONS
@@ -33,8 +33,7 @@ class Face:
 
     @property
     def box(self) -> Box:
-        half = self.size / 2
-        return self.x - half, self.y - half, self.x + half, self.y + half
+        return square(self.x, self.y, self.size / 2)
 
     def matches(self, find: Find) -> bool:
         return math.hypot(find.x - self.x, find.y - self.y) < max(self.size, find.side)

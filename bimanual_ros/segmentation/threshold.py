@@ -17,7 +17,7 @@ class ThresholdDetector:
     def __init__(self, level: int = 0) -> None:
         self._level = level
 
-    def detect(self, image: Array, time: float) -> list[HandDetection]:
+    def detect(self, image: Array) -> list[HandDetection]:
         grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
         level = float(self._level)
         if not level:

@@ -15,7 +15,7 @@ from rosbags.typesys import Stores, get_typestore
 from bimanual_ros.errors import InputError
 from bimanual_ros.sources.bag_files import open_storage, unpacked_message
 from bimanual_ros.sources.clock import SECOND, StreamClock
-from bimanual_ros.sources.encodings import ImageDecoder
+from bimanual_ros.sources.encodings import ImageDecoder, camera_info_topic
 from bimanual_ros.sources.frame import Frame
 from bimanual_ros.sources.source import Recording
 
@@ -44,8 +44,7 @@ class Bag(Recording):
 
     def camera_info(self) -> Any | None:
         """The first CameraInfo published beside the image topic, as rosbags' message."""
-        camera = self.topic.removesuffix("/compressed").rpartition("/")[0]
-        for data, kind, _ in self._messages(f"{camera}/camera_info"):
+        for data, kind, _ in self._messages(camera_info_topic(self.topic)):
             with self._reading():
                 return self._deserialize(data, kind)
         return None

@@ -71,6 +71,11 @@ class ImageDecoder:
         return cv2.convertScaleAbs(pixels, alpha=255 / (2**self._sensor_bits - 1))
 
 
+def camera_info_topic(image_topic: str) -> str:
+    """Where image_transport's convention puts it."""
+    return image_topic.removesuffix("/compressed").rpartition("/")[0] + "/camera_info"
+
+
 def check_size(width: int, height: int) -> None:
     if min(width, height) < 1:
         raise InputError(f"the image is empty ({width}x{height})")
