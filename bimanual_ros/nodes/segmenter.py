@@ -43,7 +43,9 @@ class SegmenterNode(StageNode):
         # A process that crashes is started again by the same launch, and must not end a pause by that.
         self._pause_mark = self.own_folder / f"paused-under-{os.getppid()}"
         graph.resources.callback(self._unmark_unless_failed)
-        self.hold("paused", self._pause_mark.exists())
+        if self._pause_mark.exists():
+            self.hold("paused", True)
+            self.get_logger().warning("Still paused, as before the restart. The `resume` service ends that.")
 
     def step(self, tracks: HandTracks) -> None:
         if tracks.view.detector != self._detector:
