@@ -66,7 +66,7 @@ class Graph:
 
     def close(self) -> None:
         self.stopping.set()
-        self.executor.wake()
+        self.executor.create_task(lambda: None)  # ends the wait in spin_once, which wake() would only renew
         for thread in self._threads:
             thread.join(STOP_PATIENCE)
         self.resources.close()
