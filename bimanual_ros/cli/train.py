@@ -3,6 +3,7 @@
 import argparse
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, replace
+from importlib import import_module
 from itertools import chain, count
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from bimanual_ros.pipeline import config_for
 from bimanual_ros.segments.examples import POSTURE_PREFIX, Example
 from bimanual_ros.segments.model import Model
 from bimanual_ros.teaching.model_file import load_model, save_model
-from bimanual_ros.teaching.training import teach_and_review
+from bimanual_ros.teaching.training import FITTING, teach_and_review
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,8 +32,10 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.add:
         old = load_model(arguments.output)
         config, known = config_for(old, Config(**{**asdict(old.options), **config.given})), old.examples
-    tracked = progress(track_examples(clips, config), "tracking", "clips", len(clips))
-    model, findings = teach_and_review(_joined(known, tracked), config.teaching)
+    tracked = iter(progress(track_examples(clips, config), "tracking", "clips", len(clips)))
+    first = next(tracked)
+    import_module(FITTING[config.teaching.scorer])  # a second's work, done while the workers track the rest
+    model, findings = teach_and_review(_joined(known, chain([first], tracked)), config.teaching)
     save_model(model, arguments.output)
     say("\n  ".join([f"Wrote {arguments.output}: {_summary(model)}.", *map(str, findings)]))
 
