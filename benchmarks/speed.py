@@ -156,7 +156,7 @@ class Benchmark:
         padded = (cv2.copyMakeBorder(image, 0, 0, margin, margin, cv2.BORDER_CONSTANT) for image in scaled)
         return write_video(self.folder / f"real{height}.mp4", padded)
 
-    def every_way(self, given: str, source: Path, settings: dict[str, object], blink: Path | None = None) -> float:
+    def every_way(self, given: str, source: Path, settings: dict[str, str], blink: Path | None = None) -> float:
         """Times a source through each interface; `blink` is two frames of its kind. Returns the API's s a frame."""
         model, blink = settings.get("model"), blink or self.blink
         feature, pipeline = "run" if model else "track", Pipeline(model, Config(**settings))
@@ -203,13 +203,13 @@ class Benchmark:
     def rates(self) -> None:
         for rate in (15, 30, 60):
             video = write_video(self.folder / "rate.mp4", stream(Camera(rate=rate)).images(), rate)
-            self.every_way(f"640x480 at {rate} Hz", video, {"model": self.model()})
+            self.every_way(f"640x480 at {rate} Hz", video, {"model": str(self.model())})
 
     def formats(self) -> None:
         for name, options in FORMATS.items():
             bag = write_bag(self.folder / name, stream(Camera()).images(), **options)
             blink = write_bag(self.folder / f"blink {name}", islice(stream(Camera()).images(), 2), **options)
-            self.every_way(f"640x480, {name}", bag, {"model": self.model()}, blink)
+            self.every_way(f"640x480, {name}", bag, {"model": str(self.model())}, blink)
 
     def lengths(self) -> None:
         images, target = list(stream(SMALL).images()), "10 times the input, 11 times the time"
@@ -233,7 +233,7 @@ class Benchmark:
             recognised = map(Fusion(THRESHOLD.fusion).step, map(Segmenter(model).step, frames))
             target = {15: "0.5 ms", 100: "1.5 ms"}.get(gestures, "")
             row("recognise", "API", given, per_frame(call(drain, recognised).cpu, len(frames)), target)
-            self.every_way(given, video, {"model": path})
+            self.every_way(given, video, {"model": str(path)})
 
     def folders(self) -> None:
         for gestures, examples in ((2, 2),) if self.quick else ((2, 2), (15, 5)):
