@@ -13,6 +13,7 @@ import tempfile
 import time
 from collections import deque
 from collections.abc import Callable, Iterable
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import cache, partial
 from importlib.util import find_spec
@@ -49,6 +50,7 @@ if HAS_ROS := bool(find_spec("rclpy") and find_spec("bimanual_ros.msg")):
     from running import PROGRAMS, isolate
 
 THRESHOLD = Config(detector="threshold")
+TURN = 20  # frames
 SMALL = Camera(320, 240)
 GESTURES = vocabulary(200, seed=7001)
 FORMATS = {
@@ -89,14 +91,18 @@ def replay(source: Path, **settings: object) -> Cost:
     return program(PROGRAMS / "stages", *arguments, "--log-level", "warn")
 
 
-def stepping_time(pipeline: Pipeline, source: Path) -> float:
-    """The stages start no thread, so this leaves out the decoder's."""
-    seconds = 0.0
-    with open_source(source) as frames:
-        for frame in frames:
-            started = time.thread_time()
-            pipeline.step(frame)
-            seconds += time.thread_time() - started
+def stepping_times(config: Config, *sources: Path) -> list[float]:
+    """Seconds in the stages, which start no thread. The sources take turns, so a noisy machine slows them alike."""
+    pipelines, seconds = [Pipeline(config.graph.model or None, config) for _ in sources], [0.0] * len(sources)
+    with ExitStack() as stack:
+        opened = [stack.enter_context(open_source(source)) for source in sources]
+        streams = [iter(source) for source in opened]
+        for _ in range(0, opened[0].frame_count, TURN):
+            for index, (pipeline, frames) in enumerate(zip(pipelines, streams, strict=True)):
+                for frame in islice(frames, TURN):
+                    started = time.thread_time()
+                    pipeline.step(frame)
+                    seconds[index] += time.thread_time() - started
     return seconds
 
 
@@ -156,21 +162,19 @@ class Benchmark:
         padded = (cv2.copyMakeBorder(image, 0, 0, margin, margin, cv2.BORDER_CONSTANT) for image in scaled)
         return write_video(self.folder / f"real{height}.mp4", padded)
 
-    def every_way(self, given: str, source: Path, settings: dict[str, str], blink: Path | None = None) -> float:
-        """Times a source through each interface; `blink` is two frames of its kind. Returns the API's s a frame."""
-        model, blink = settings.get("model"), blink or self.blink
-        feature, pipeline = "run" if model else "track", Pipeline(model, Config(**settings))
+    def every_way(self, given: str, source: Path, settings: dict[str, str], blink: Path | None = None) -> None:
+        """Times a source through each interface; `blink` is two frames of its kind."""
+        feature, blink = "run" if "model" in settings else "track", blink or self.blink
         words = [feature, "--json", *(word for name, value in settings.items() for word in (f"--{name}", value))]
         programs = {"command": partial(command, *words)} | ({"ROS": partial(replay, **settings)} if HAS_ROS else {})
         with open_source(source) as opened:
             frames = opened.frame_count
         reading = self.least(lambda: call(drain, open_source(source)).cpu)
-        stepping = self.least(partial(stepping_time, pipeline, source))
+        stepping = self.least(lambda: stepping_times(Config(**settings), source)[0])
         row(feature, "API", given, f"{per_frame(stepping, frames)}, beside {1000 * reading / frames:.2f} to decode")
         for interface, run in programs.items():
             whole, start = (self.least(lambda run=run, path=path: run(path).cpu) for path in (source, blink))
             row(feature, interface, given, f"{per_frame(whole - start - reading, frames)}, after {start:.2f} s")
-        return stepping / frames
 
     def least(self, measure: Callable[[], float]) -> float:
         return min(measure() for _ in range(1 if self.quick else 2))
@@ -187,16 +191,15 @@ class Benchmark:
         row("demo", "command", "", command("demo", "--video", self.folder / "demo.mp4"), "20 s")
 
     def sizes(self) -> None:
-        costs: dict[str, dict[int, float]] = {}
-        for width, height in ((320, 240), (640, 480), (1920, 1080)):
-            videos = {"threshold": write_video(self.folder / "size.mp4", stream(Camera(width, height)).images())}
-            if self.footage:
-                videos |= dict.fromkeys(("learned", "skin"), self.real_video(width, height))
-            for detector, video in videos.items():
-                cost = self.every_way(f"{width}x{height}, {detector}", video, {"detector": detector})
-                costs.setdefault(detector, {})[height] = cost
-        for detector, cost in costs.items():
-            row("track", "API", f"1080p over 640x480, {detector}", f"{cost[1080] / cost[480]:.2f} times", "1.5")
+        sizes = ((320, 240), (640, 480), (1920, 1080))
+        videos = {"threshold": [write_video(self.folder / f"{h}.mp4", stream(Camera(w, h)).images()) for w, h in sizes]}
+        if self.footage:
+            videos |= dict.fromkeys(("learned", "skin"), tuple(self.real_video(*size) for size in sizes))
+        for detector, paths in videos.items():
+            for (width, height), path in zip(sizes, paths, strict=True):
+                self.every_way(f"{width}x{height}, {detector}", path, {"detector": detector})
+            usual, large = stepping_times(Config(detector=detector), *paths[1:])
+            row("track", "API", f"1080p over 640x480, {detector}", f"{large / usual:.2f} times", "1.5")
         video = write_video(self.folder / "size.mp4", stream(Camera(pan=1.0)).images())
         self.every_way("640x480, threshold, panning", video, {"detector": "threshold"})
 
