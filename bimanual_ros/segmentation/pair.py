@@ -48,7 +48,9 @@ class Pair:
         self.trails = [trail for trail in self.trails if not _is_lost(trail, touching, sight.picture)]
         if len(self.trails) == 2:
             weaker, stronger = sorted(self.trails, key=lambda trail: trail.credibility)
-            if weaker.missed and _is_same_hand(weaker.points, weaker.right_evidence, stronger):
+            # A right and a left hand were two until now, so the missed one gets its grace.
+            were_two = _are_opposite(weaker.right_evidence, stronger.right_evidence)
+            if weaker.missed and not were_two and _is_same_hand(weaker.points, weaker.right_evidence, stronger):
                 self.trails = [stronger]
 
     @property
@@ -171,12 +173,16 @@ def _are_twins(points: Array, trail: Trail) -> bool:
     return (apart < TWIN_SEPARATION and at_wrists < TWIN_WRISTS) or apart < TWIN_SEPARATION / 2
 
 
+def _are_opposite(right_evidence: float, other: float) -> bool:
+    return right_evidence * other < 0 and abs(right_evidence - other) > 2 * CLEAR_SIDE
+
+
 def _is_same_hand(points: Array, right_evidence: float, trail: Trail) -> bool:
     """The network can also read one hand in two ways, such as upside down. Two differ in side, or lie abreast."""
     across, down = (points[WRIST] - trail.points[WRIST]).tolist()
     sideways = abs(across * math.cos(trail.angle) + down * math.sin(trail.angle)) / trail.size
     abreast = sideways > TWIN_WRISTS and math.cos(pointing(points) - trail.angle) > 0
-    opposite = right_evidence * trail.right_evidence < 0 and abs(right_evidence - trail.right_evidence) > 2 * CLEAR_SIDE
+    opposite = _are_opposite(right_evidence, trail.right_evidence)
     on_top = math.dist(centre(bounds(points)), trail.centre) < ON_TOP * trail.size
     return _are_twins(points, trail) or (on_top and not opposite and not abreast)
 
