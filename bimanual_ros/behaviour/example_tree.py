@@ -13,6 +13,7 @@ from py_trees.behaviour import Behaviour
 from py_trees.common import Status
 from py_trees.composites import Selector, Sequence
 from py_trees.trees import BehaviourTree
+from rclpy.duration import Duration
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
@@ -22,6 +23,7 @@ TICK_PERIOD = 0.1  # s
 TURN_RATE = 0.5  # rad/s
 SPEED = 0.15  # m/s
 DRIVE_TIME = 2.0  # s
+STOP_PATIENCE = 10  # s for the base to confirm the last command
 
 
 class Approach(Behaviour):
@@ -50,6 +52,10 @@ class Approach(Behaviour):
         if self.status == Status.RUNNING:
             self._velocity.publish(Twist())
 
+    def shutdown(self) -> None:
+        # DDS drops what a publisher has not delivered when it goes, and the robot would drive on.
+        self._velocity.wait_for_all_acked(Duration(seconds=STOP_PATIENCE))
+
 
 def make_tree(come: str, stop: str) -> BehaviourTree:
     call = GestureMade("called?", come)
@@ -66,8 +72,11 @@ def main() -> None:
     tree = make_tree(node.declare_parameter("come", "come here").value, node.declare_parameter("stop", "stop").value)
     tree.setup(node=node)
     node.create_timer(TICK_PERIOD, tree.tick)
-    while not signals:
-        rclpy.spin_once(node, timeout_sec=TICK_PERIOD)
-    tree.root.stop(Status.INVALID)
+    try:
+        while not signals:
+            rclpy.spin_once(node, timeout_sec=TICK_PERIOD)
+    finally:
+        tree.root.stop(Status.INVALID)
+        tree.shutdown()
     node.destroy_node()
     rclpy.shutdown()
