@@ -15,3 +15,4 @@ float64 size  # px, smoothed
 float64 score  # 0 to 1; 0 when nothing of this hand was detected in this frame
 float32[] shape  # as in HandDetection
 uint8[] silhouette  # as in HandDetection
+uint8[] appearance  # as in HandDetection

@@ -33,7 +33,7 @@ def random_chain(rng, length):
 
 def random_ticks(rng, count):
     columns = rng.normal(0, 0.08, (count, VALUES)), *(rng.random((count, width)) for width in (GROUPS, 3, 3))
-    return Observations(*(column.astype(np.float32) for column in columns))
+    return Observations(*(column.astype(np.float32) for column in columns), np.zeros((count, 2, 0)))
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -141,7 +141,7 @@ def test_features_do_not_depend_on_place_distance_or_how_the_camera_is_turned(se
 def test_resampling_irregular_frames_recovers_a_steady_change(seed):
     times = np.append(0, np.cumsum(np.random.default_rng(seed).uniform(0.01, 0.15, 40)))
     ones = np.ones((41, 1), np.float32)
-    frames = Observations(times[:, None] * np.ones(VALUES), ones * np.ones(GROUPS), ones, ones)
+    frames = Observations(times[:, None] * np.ones(VALUES), ones * np.ones(GROUPS), ones, ones, ones)
     ticks, _ = resample(frames, times, LAYOUT)
     assert ticks.values[:, 0] == pytest.approx(TICK * np.arange(1, int(times[-1] / TICK) + 1), abs=1e-5)
 

@@ -12,6 +12,7 @@ import pytest
 from pasted import Studio, frames, read_clip, sign
 
 from bimanual_ros.geometry import centre
+from bimanual_ros.segmentation.appearance import APPEARANCE_LENGTH, appearance
 from bimanual_ros.segmentation.networks import Runner
 from bimanual_ros.segmentation.settings import SegmentationSettings
 from bimanual_ros.segmentation.stage import Segmentation
@@ -50,6 +51,28 @@ def test_both_hands_are_found_with_their_sides_size_and_the_face(studio, detect)
     points = right.shape.reshape(21, 3)[:, :2] * right.size + centre(right.box)
     assert (*points.min(axis=0), *points.max(axis=0)) == pytest.approx(right.box, abs=0.01)
     assert math.dist(centre(found.view.face), FACE) < 15
+
+
+def close_view(studio, shape, background):
+    """A large hand that moves, and no face."""
+    return [studio.paste(background, (280 + 6 * step, 240), shape=shape, size=200) for step in range(16)]
+
+
+def test_a_close_hand_at_work_has_an_appearance_that_follows_its_shape_more_than_the_room(studio, detect):
+    def seen(shape, background):
+        (hand,) = detect(close_view(studio, shape, background))[-1].hands
+        assert len(hand.appearance) == APPEARANCE_LENGTH and 0 < hand.appearance.max() < 255
+        return hand.appearance.astype(float)
+
+    spread, wall = seen("spread", studio.room), np.full_like(studio.room, (90, 140, 60))
+    assert math.dist(spread, seen("spread", wall)) < math.dist(spread, seen("fist", studio.room))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_appearance_is_the_layers_mean_over_the_hand_with_channels_summed(seed):
+    layer = np.random.default_rng(seed).integers(-128, -60 + 60 * seed, (14, 14, 6 * APPEARANCE_LENGTH), np.int8)
+    levels = (layer[2:12, 2:12] + 128.0).mean(axis=(0, 1)).reshape(6, -1).sum(axis=0)
+    assert appearance(layer) == pytest.approx(np.minimum(0.75 * levels, 255), abs=0.51)
 
 
 def test_size_is_the_same_for_a_fist_and_an_open_hand(studio, detect):

@@ -1,15 +1,19 @@
 """Entwined hands, on generated tracks in which every reading is drawn at random from the gesture's own poses."""
 
+from dataclasses import replace
 from functools import cache
 from itertools import count
+from pathlib import Path
 
 import numpy as np
 import pytest
 from performances import labels, outcomes
 
+from bimanual_ros.segmentation.appearance import APPEARANCE_LENGTH
 from bimanual_ros.segmentation.detections import View
 from bimanual_ros.segments.examples import Example
-from bimanual_ros.segments.repertoires import EDGES, GROUPS, Likeness
+from bimanual_ros.segments.repertoires import EDGES, Likeness
+from bimanual_ros.segments.settings import TeachingSettings
 from bimanual_ros.sources.frame import Moment
 from bimanual_ros.teaching.model_file import load_model, save_model
 from bimanual_ros.teaching.training import teach
@@ -45,6 +49,16 @@ def rubbing(poses, seed, seconds=3.0, *, way=1, radius=0.2, gap=0.4, swing=0.0, 
     return frames
 
 
+def looking(kind, frames):
+    """The same tracks, with an appearance that scatters around the kind's own."""
+    usual, rng = np.random.default_rng(kind).uniform(30, 60, APPEARANCE_LENGTH), np.random.default_rng(len(frames))
+
+    def seen(hand):
+        return replace(hand, appearance=rng.normal(usual, 3).astype(np.uint8))
+
+    return [replace(frame, hands=tuple(map(seen, frame.hands))) for frame in frames]
+
+
 def examples(label, poses, **manner):
     return [Example(label, str(seed), rubbing(poses, seed, **manner)) for seed in range(2)]
 
@@ -52,6 +66,14 @@ def examples(label, poses, **manner):
 @cache
 def model():
     return teach([*examples("palms", 1), *examples("backs", 2)])
+
+
+@cache
+def model_with_appearance(either_hand=False):
+    """Two gestures with the very same landmarks."""
+    kinds = {"flat": 1, "interlaced": 2}
+    shown = [Example(label, str(seed), looking(kinds[label], rubbing(1, seed))) for label in kinds for seed in range(2)]
+    return teach(shown, TeachingSettings(either_hand=either_hand))
 
 
 @pytest.mark.parametrize(("poses", "expected"), [(1, ["palms"]), (2, ["backs"]), (3, [])])
@@ -78,6 +100,22 @@ def test_two_ways_round_are_told_apart(way, expected):
     assert labels(taught, rubbing(1, 9, way=way)) == [expected]
 
 
+@pytest.mark.parametrize("either_hand", [False, True])
+@pytest.mark.parametrize(("kind", "expected"), [(1, ["flat"]), (2, ["interlaced"]), (3, [])])
+def test_gestures_with_the_same_landmarks_are_told_apart_by_appearance(kind, expected, either_hand):
+    assert labels(model_with_appearance(either_hand), looking(kind, rubbing(1, 9))) == expected
+
+
+def test_a_lone_hand_counts_only_if_it_looks_as_it_did_with_the_other_behind_it():
+    def alone():
+        return rubbing(1, 9, sides=("right",))
+
+    assert labels(model_with_appearance(), looking(1, alone())) == ["flat"]
+    assert labels(model_with_appearance(), looking(3, alone())) == []
+    assert labels(model_with_appearance(), alone()) == []
+    assert labels(model(), looking(1, alone())) == []
+
+
 def test_a_movement_filed_under_none_is_ignored():
     def half_alike(seed):
         alike, other = rubbing(1, seed), rubbing(3, seed)
@@ -102,9 +140,26 @@ def test_a_stored_model_keeps_its_repertoires(tmp_path):
     assert labels(load_model(tmp_path / "model"), rubbing(2, 9)) == ["backs"]
 
 
+@pytest.mark.parametrize(("name", "appearances"), [("format-1-learned", False), ("format-2", True)])
+def test_a_model_of_each_format_opens_whole_and_learns_more(name, appearances):
+    stored = load_model(Path(__file__).with_name("models") / f"{name}.npz")
+    ((first, *others),), original = (each.tracks for each in stored.examples), looking(1, rubbing(1, 0, seconds=2))
+    assert len(others) == len(original) - 1
+    for hand, twin in zip(first.hands, original[0].hands, strict=True):
+        assert (*hand.box, *hand.shape) == pytest.approx((*twin.box, *twin.shape))
+        assert hand.appearance.tolist() == (twin.appearance.tolist() if appearances else [])
+    assert labels(stored, looking(1, rubbing(1, 9))) == ["palms"]
+    more = teach([*stored.examples, Example("backs", "new", looking(2, rubbing(2, 0)))])
+    assert labels(more, looking(2, rubbing(2, 9))) == ["backs"]
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_likeness_equals_its_plain_formula(seed):
     known, value = np.split(np.random.default_rng(seed).normal(0, 0.2, (8, EDGES[-1])), [7])
+    known[::2, EDGES[-2] :] = 0  # no appearance
     distances = np.add.reduceat((known - value) ** 2, EDGES[:-1], axis=1)
-    ratios = np.average(np.maximum(0.9 - np.log1p(distances), -1.5), axis=1, weights=[each.gain for each in GROUPS])
+    pose, fingers, course, appearance = np.maximum(0.9 - np.log1p(distances), -1.5).T
+    shape = pose + 0.5 * fingers
+    shape[1::2] = (shape * 0.4 / 1.5 + 1.1 * appearance)[1::2]
+    ratios = (shape + 0.4 * course) / 1.9
     assert Likeness(known, np.array([0, 3])).ratios(value)[0] == pytest.approx([ratios[:3].max(), ratios[3:].max()])

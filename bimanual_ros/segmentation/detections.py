@@ -1,8 +1,9 @@
 """What the segmentation stage hands on. Boxes are pixels of the camera's own full frame."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from bimanual_ros.geometry import Array, Box
+from bimanual_ros.segmentation.appearance import NO_APPEARANCE
 from bimanual_ros.sources.frame import Moment
 
 
@@ -18,6 +19,7 @@ class HandDetection:
     # the box's centre, and no silhouette. Skin and threshold: geometric features, and 32 x 32 uint8, flat.
     shape: Array
     silhouette: Array
+    appearance: Array = field(default_factory=lambda: NO_APPEARANCE)  # uint8; from the larger landmark network
 
 
 @dataclass(frozen=True, slots=True)

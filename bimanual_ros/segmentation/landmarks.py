@@ -26,6 +26,7 @@ class Sighting:
     depths: Array  # 21: px beyond the wrist
     score: float  # that there is a hand at all
     right_evidence: float  # log odds
+    appearance: Array  # empty from the smaller network
 
     @property
     def size(self) -> float:

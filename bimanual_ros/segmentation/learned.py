@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 from bimanual_ros.geometry import Box, centre
 from bimanual_ros.segmentation.camera_motion import NO_MOTION, Motion
@@ -26,6 +27,7 @@ ODD_SIZE_ODDS = 5.0  # and each unit beyond takes so much more evidence
 ON_FACE_ODDS = 2.0
 FEATURE_SIZE = 0.6  # face sizes
 CLOSE_VIEW = 0.2  # of the picture's longest side, for a hand
+TURNS = (0.8, -0.8)  # rad, in turn, of a clear palm in which the landmark network sees no hand
 MOST_TRIES = 2  # palms of one search that the landmark network is asked about
 FACE_GAP, IDLE_FACE_GAP = 1.5, 3.0  # s between searches for faces, with a hand in view and without
 LEAST_LONE_PALM = 0.5  # score, in a scene that shows nobody
@@ -74,6 +76,7 @@ class _Scene:
     def __init__(self, region: tuple[float, ...], numbers: Iterator[int]) -> None:
         self.pair, self._faces, self._operator = Pair(numbers), Faces(), Operator(region)
         self._search = Search(self.pair, self._operator)
+        self._turns = itertools.cycle(TURNS)
         self._stirred = True  # something moved since the last search for faces
 
     @property
@@ -107,6 +110,7 @@ class _Scene:
         kept = [keep and not _is_feature(hand, self._faces.known) for keep, hand in zip(kept, hands, strict=True)]
         for trail, hand in zip(self.pair.trails, hands, strict=True):
             trail.idle = self._operator.face is not None and is_idle(hand, self._operator.face)
+            trail.close = self._is_close(hand.size, picture)
         self.pair.trails = list(itertools.compress(self.pair.trails, kept))
 
     def _search_faces(self, sight: Sight, hand: Hand | None) -> None:
@@ -133,14 +137,27 @@ class _Scene:
         return self._operator.yields_to(hand, faces, picture)
 
     def _try(self, palm: Find, sight: Sight, motion: Motion) -> None:
-        at_work = self._operator.face is None and _is_close_and_moving(palm, sight.picture, motion)
-        sighting = sight.hand(palm.hand_window(), careful=at_work or self.pair.is_difficult_at(palm))
+        sighting = self._read(palm, sight, motion)
         hand = Hand(*centre(bounds(sighting.points)), sighting.size, pointing(sighting.points), sighting.right_evidence)
         odds = log_odds(sighting.score) + log_odds(palm.score)
         if sighting.score < LEAST_SCORE or odds < LEAST_ODDS:
             self.pair.steer(palm)
         elif odds >= LEAST_ODDS + _suspicion(hand, self._faces.known) and not self.pair.renew(sighting):
             self._admit(sighting, hand, sight)
+
+    def _read(self, palm: Find, sight: Sight, motion: Motion) -> Sighting:
+        """Only the larger landmark network accepts hands at work in a close view. It also accepts a table's leg."""
+        window, picture = palm.hand_window(), sight.picture
+        close = self._is_close(HAND_SIZE_IN_PALMS * palm.side, picture)
+        at_work = close and has_changed(square(palm.x, palm.y, palm.side / 2), motion.changed, picture)
+        sighting = sight.hand(window, careful=at_work or self.pair.is_difficult_at(palm))
+        if at_work and sighting.score < LEAST_SCORE <= palm.score and not self.pair.trails:
+            # Of entwined hands, the palm network may give one's wrist and the other's knuckles.
+            return sight.hand(replace(palm, angle=palm.angle + next(self._turns)).hand_window(), careful=True)
+        return sighting
+
+    def _is_close(self, size: float, picture: Picture) -> bool:
+        return self._operator.face is None and size > CLOSE_VIEW * picture.whole.side
 
     def _admit(self, sighting: Sighting, hand: Hand, sight: Sight) -> None:
         picture, pair, operator = sight.picture, self.pair, self._operator
@@ -160,12 +177,6 @@ def _sweep(motion: Motion, picture: Picture) -> float:
     """How far the camera moved the picture's centre, in the picture's longest side."""
     whole = picture.whole
     return math.dist(motion.camera @ (whole.x, whole.y, 1), (whole.x, whole.y)) / whole.side
-
-
-def _is_close_and_moving(palm: Find, picture: Picture, motion: Motion) -> bool:
-    """Only the larger landmark network accepts hands at work in a close view. It also accepts a table's leg."""
-    close = HAND_SIZE_IN_PALMS * palm.side > CLOSE_VIEW * picture.whole.side
-    return close and has_changed(square(palm.x, palm.y, palm.side / 2), motion.changed, picture)
 
 
 def _suspicion(hand: Hand, faces: list[Face]) -> float:

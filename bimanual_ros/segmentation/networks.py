@@ -15,6 +15,7 @@ from ai_edge_litert import schema_py_generated as schema
 from ai_edge_litert.interpreter import Interpreter
 
 from bimanual_ros.geometry import Array
+from bimanual_ros.segmentation.appearance import LAYER_SIDE, NO_APPEARANCE, appearance
 from bimanual_ros.segmentation.landmarks import Sighting, direction
 from bimanual_ros.segmentation.network_files import FACE, FULL_LANDMARKS, LITE_LANDMARKS, PALM, networks_folder
 from bimanual_ros.segmentation.picture import Window
@@ -88,18 +89,19 @@ class BoxNetwork:
 
 
 class LandmarkNetwork:
-    def __init__(self, path: Path) -> None:
-        self._run = Runner(_quantised(path), LANDMARK_RESOLUTION)
+    def __init__(self, path: Path, tells_appearance: bool = False) -> None:
+        self._run = Runner(_quantised(path, tells_appearance), LANDMARK_RESOLUTION)
 
     def sight(self, pixels: Array, window: Window) -> Sighting:
         """`pixels` are the window's, in RGB, with the fingers upwards."""
-        places, presence, right, _ = self._run((pixels ^ 128).view(np.int8))
+        places, presence, right, _, *layer = self._run((pixels ^ 128).view(np.int8))
         placement = window.placement(LANDMARK_RESOLUTION)
         places = places.reshape(-1, 3)
         points = cv2.transform(places[None, :, :2], placement)[0]
         depths = places[:, 2] * np.float32(DEPTH_SCALE * window.side / LANDMARK_RESOLUTION)
+        looks = appearance(layer[0]) if layer else NO_APPEARANCE
         # MediaPipe calls this output "left", but expects a mirrored picture.
-        return Sighting(points, depths, float(presence[0]), log_odds(float(right[0])))
+        return Sighting(points, depths, float(presence[0]), log_odds(float(right[0])), looks)
 
 
 class Networks:
@@ -109,7 +111,7 @@ class Networks:
             self.palms = BoxNetwork(folder / PALM.name, PALM_RESOLUTIONS, PALM_ANCHORS, darkest=0.0)
             self.faces = BoxNetwork(folder / FACE.name, FACE_RESOLUTIONS, FACE_ANCHORS, darkest=-1.0)
             self.lite_landmarks = LandmarkNetwork(folder / LITE_LANDMARKS.name)
-            self.full_landmarks = LandmarkNetwork(folder / FULL_LANDMARKS.name)
+            self.full_landmarks = LandmarkNetwork(folder / FULL_LANDMARKS.name, tells_appearance=True)
 
 
 class Runner:
@@ -127,8 +129,11 @@ class Runner:
 
 
 @functools.cache
-def _quantised(path: Path) -> bytes:
-    return Graph(path.read_bytes()).quantised(json.loads(RANGES_FILE.read_text())[path.name])
+def _quantised(path: Path, tells_appearance: bool) -> bytes:
+    graph = Graph(path.read_bytes())
+    if tells_appearance:
+        graph.expose(LAYER_SIDE)
+    return graph.quantised(json.loads(RANGES_FILE.read_text())[path.name])
 
 
 def _resized(content: bytes, resolution: int) -> bytes:

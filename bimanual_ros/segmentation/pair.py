@@ -113,8 +113,12 @@ class Pair:
             nearest.move_to(palm)
 
     def is_difficult(self, trail: Trail) -> bool:
-        """The larger landmark network is worth its time at contact, and for a hand that leaves the smaller in doubt."""
-        recent = trail.time - max(self.last_contact, trail.doubted) < DIFFICULT_TIME
+        """The larger landmark network is worth its time at contact, and for a hand that leaves the smaller in doubt.
+
+        A hand at work in a close view may be two, of which one is hidden.
+        """
+        at_work = trail.moved if trail.close else -math.inf
+        recent = trail.time - max(self.last_contact, trail.doubted, at_work) < DIFFICULT_TIME
         return (recent or trail.missed) and not trail.idle
 
     def is_difficult_at(self, palm: Find) -> bool:

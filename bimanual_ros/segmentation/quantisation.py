@@ -41,6 +41,11 @@ class Graph:
             if not bounded and self._kind(layer) != Operator.MAX_POOL_2D:
                 yield int(layer.outputs[0])
 
+    def expose(self, side: int) -> None:
+        """Make the last layer of so many cells across an output too. It stays 8-bit."""
+        layers = (layer.outputs[0] for layer in reversed(self._trunk))
+        self._graph.outputs = [*self._graph.outputs, next(at for at in layers if self._tensors[at].shape[1] == side)]
+
     def quantised(self, measured: Sequence[Range]) -> bytes:
         """Its input is then a pixel's value less 128, and its outputs are still floats."""
         ranges = dict(zip(self.unbounded_tensors(), measured, strict=True))

@@ -45,7 +45,7 @@ class Trail:
         self.points = sighting.points
         self.size = sighting.size  # px
         self.right_evidence = sighting.right_evidence  # smoothed
-        self.idle = False
+        self.idle = self.close = False  # close: large, in a view that shows no face
         self.time = time  # s, as are the next, each of the last frame in which
         self._seen = self._looked = time  # the network saw the hand, or was asked
         self.moved = self.was_sure = time  # it moved, or was beyond doubt
@@ -183,9 +183,8 @@ class Trail:
         shape[:, :2], shape[:, 2] = self.points - self.centre, self.sighting.depths
         score, right = (MISSED_SCORE, 0.0) if self.missed else (self.sighting.score, self.sighting.right_evidence)
         measured = self._seen == self.time and not self.missed
-        return HandDetection(
-            self.box, self.size, score, right, measured, self.number, shape.ravel() / self.size, NO_SILHOUETTE
-        )
+        looks = shape.ravel() / self.size, NO_SILHOUETTE, self.sighting.appearance
+        return HandDetection(self.box, self.size, score, right, measured, self.number, *looks)
 
     def _note_look(self) -> None:
         self._looked = self.time

@@ -56,12 +56,14 @@ class Observations:
     weights: Array  # a column a group: 1 when it was measured, 0 when it is unknown
     present: Array  # a column a channel: 1 when the hand is there; for the pair, both
     engaged: Array  # a column a channel: 1 when the hand is raised or moves; for the pair, when they touch
+    appearances: Array  # instants x hands x levels; zeros when unknown
 
     def __len__(self) -> int:
         return len(self.values)
 
     def __getitem__(self, rows: slice | Array) -> "Observations":
-        return Observations(self.values[rows], self.weights[rows], self.present[rows], self.engaged[rows])
+        columns = self.values, self.weights, self.present, self.engaged, self.appearances
+        return Observations(*(column[rows] for column in columns))
 
     @classmethod
     def joined(cls, parts: Sequence["Observations"]) -> "Observations":
@@ -100,6 +102,7 @@ class Layout:
             swapped(seen.weights, self.channels),
             seen.present[:, [RIGHT, LEFT, PAIR]],
             seen.engaged[:, [RIGHT, LEFT, PAIR]],
+            seen.appearances[:, ::-1],
         )
 
 
@@ -144,9 +147,10 @@ def observe(rows: Array, detector: str) -> Observations:
         (present, present[:, :1] & present[:, 1:]),
         (engaged, touching),
     )
-    return Observations(
-        *(np.concatenate([both.reshape(count, -1), pair], axis=1, dtype=np.float32) for both, pair in columns)
+    values, weights, there, active = (
+        np.concatenate([both.reshape(count, -1), pair], axis=1, dtype=np.float32) for both, pair in columns
     )
+    return Observations(values, weights, there, active, hands["appearance"])
 
 
 def _fingers(points: Array) -> Array:

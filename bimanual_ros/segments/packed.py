@@ -5,8 +5,10 @@ from functools import cache
 from typing import Any, overload
 
 import numpy as np
+from numpy.lib.recfunctions import require_fields
 
 from bimanual_ros.geometry import Array, Box
+from bimanual_ros.segmentation.appearance import APPEARANCE_LENGTH, NO_APPEARANCE
 from bimanual_ros.segmentation.detections import View
 from bimanual_ros.sources.frame import Moment
 from bimanual_ros.tracking.tracks import HandState, HandTrack, HandTracks, Side
@@ -29,6 +31,7 @@ def _row_type(shape_length: int, silhouette_length: int) -> np.dtype[Any]:
         ("score", "<f4"),
         ("shape", "<f4", (shape_length,)),
         ("silhouette", "u1", (silhouette_length,)),
+        ("appearance", "u1", (0 if silhouette_length else APPEARANCE_LENGTH,)),  # zeros when unknown
     ]
     return np.dtype(
         [
@@ -53,14 +56,21 @@ def pack(frames: Sequence[HandTracks], like: Array | None = None) -> Array:
         row_type = like.dtype
     rows = []
     for frame in frames:
-        hands: list[tuple[Any, ...]] = [(0, ABSENT, 0, 0, 1, 0, 0, 0)] * 2
+        hands: list[tuple[Any, ...]] = [(0, ABSENT, 0, 0, 1, 0, 0, 0, 0)] * 2
         for hand in frame.hands:
-            seen = (hand.box, hand.velocity, hand.size, hand.score, hand.shape, hand.silhouette)
+            appearance = hand.appearance if len(hand.appearance) else 0
+            seen = (hand.box, hand.velocity, hand.size, hand.score, hand.shape, hand.silhouette, appearance)
             hands[SIDES.index(hand.side)] = (hand.id, _STATE_CODES[hand.state], *seen)
         view = frame.view
         scene = ((view.width, view.height), view.upright, view.camera_motion, view.face or _NO_BOX)
         rows.append((frame.moment.time, *scene, frame.occlusion_alarm, frame.occlusion or _NO_BOX, hands))
     return np.array(rows, row_type)
+
+
+def upgraded(rows: Array) -> Array:
+    """Rows that an earlier release stored, with zeros in the fields that it lacked."""
+    row_type = _row_type(*(rows["hands"][name].shape[-1] for name in ("shape", "silhouette")))
+    return rows if rows.dtype == row_type else require_fields(rows, row_type)
 
 
 def _box(sides: Array) -> Box | None:
@@ -99,6 +109,7 @@ class PackedTracks(Sequence[HandTracks]):
                 score=float(hand["score"]),
                 shape=hand["shape"],
                 silhouette=hand["silhouette"],
+                appearance=hand["appearance"] if hand["appearance"].any() else NO_APPEARANCE,
             )
             for side, hand in zip(SIDES, row["hands"], strict=True)
             if hand["state"] != ABSENT

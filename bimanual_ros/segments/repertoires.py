@@ -10,17 +10,23 @@ from dataclasses import dataclass, fields, replace
 import numpy as np
 
 from bimanual_ros.geometry import Array
+from bimanual_ros.segmentation.appearance import APPEARANCE_LENGTH
 from bimanual_ros.segments.accounts import NO_ACCOUNT, Accounts
 from bimanual_ros.segments.emissions import log_ratios
 from bimanual_ros.segments.features import LANDMARK_GROUPS, PAIR, Group, Observations, layout_for
 from bimanual_ros.segments.ticks import TICK
 
 LAG = 3  # ticks; a reading has the heading now and so long ago, which tells one way round from the other
-GROUPS = (*LANDMARK_GROUPS, Group("course", 4, 0.67, 0.4))
+COURSE, APPEARANCE = Group("course", 4, 0.67, 0.4), Group("appearance", APPEARANCE_LENGTH, 45.0, 1.1)
+GROUPS = (
+    *LANDMARK_GROUPS,
+    COURSE,
+    APPEARANCE,
+)  # where two readings have an appearance, its gain is the landmarks' loss
 EDGES = np.cumsum([0, *(group.length for group in GROUPS)])
 FURTHEST = 1.3  # the length of the offset between hands that are still entwined: about 1.8 hand sizes
-RIVALRY = 1.5  # the weight of the best repertoire in the filler, so that readings which many share count for little
-EVIDENCE_A_TICK = 0.75  # for a log ratio of 1 in both hands
+RIVALRY = 2.0  # the weight of the best repertoire in the filler, so that readings which many share count for little
+EVIDENCE_A_TICK = 1.3  # for a log ratio of 1 in both hands
 FIRST_COST = 2.3  # a glimpse proves little
 MEMORY = 3.0  # s in which evidence fades to 1/e
 MOST_EVIDENCE = 12.0  # so that a new movement soon overtakes a long one
@@ -55,13 +61,14 @@ class Repertoires:
 def readings(seen: Observations) -> tuple[Array, Array]:
     """Ticks x hands x values, in their groups' widths, and ticks x hands of weights. The first LAG ticks give none."""
     headings = seen.values[:, _LAYOUT.headings].reshape(-1, PAIR, 2)
-    values = np.concatenate([seen.values[LAG:, _LAYOUT.shapes], headings[LAG:], headings[:-LAG]], axis=2)
-    return values / _WIDTHS, seen.weights[LAG:, _LAYOUT.shape_groups[:, 0]]
+    groups = seen.values[LAG:, _LAYOUT.shapes], headings[LAG:], headings[:-LAG], seen.appearances[LAG:]
+    return np.concatenate(groups, axis=2) / _WIDTHS, seen.weights[LAG:, _LAYOUT.shape_groups[:, 0]]
 
 
 def swings(values: Array, weights: Array) -> Array:
     """For each tick, how much the livelier hand changed its heading."""
-    return (np.linalg.norm(values[..., -4:-2] - values[..., -2:], axis=2) * (weights > 0)).max(axis=1)
+    now, before = np.split(values[..., EDGES[-3] : EDGES[-2]], 2, axis=2)
+    return (np.linalg.norm(now - before, axis=2) * (weights > 0)).max(axis=1)
 
 
 def are_apart(seen: Observations) -> Array:
@@ -70,17 +77,24 @@ def are_apart(seen: Observations) -> Array:
 
 class Likeness:
     def __init__(self, known: Array, firsts: Array) -> None:
-        self._firsts = firsts
+        self._firsts, self._with_appearance = firsts, _has_appearance(known)
         self._groups = [(-2 * each.T, 1 + (each**2).sum(axis=1)) for each in np.split(known, EDGES[1:-1], axis=1)]
 
     def ratios(self, values: Array) -> Array:
         """The log ratio of the nearest reading in each repertoire, which becomes the last axis."""
         parts = zip(GROUPS, np.split(values, EDGES[1:-1], axis=-1), self._groups, strict=True)
-        total = sum(
+        pose, fingers, course, appearance = (
             group.gain * log_ratios(part @ cross + offsets + (part**2).sum(axis=-1, keepdims=True))
             for group, part, (cross, offsets) in parts
         )
-        return np.maximum.reduceat(total, self._firsts, axis=-1) / sum(group.gain for group in GROUPS)
+        shape, shape_gain = pose + fingers, sum(group.gain for group in LANDMARK_GROUPS)
+        comparable = _has_appearance(values)[..., None] & self._with_appearance
+        total = shape + course + comparable * (appearance - shape * (APPEARANCE.gain / shape_gain))
+        return np.maximum.reduceat(total, self._firsts, axis=-1) / (shape_gain + COURSE.gain)
+
+
+def _has_appearance(values: Array) -> Array:
+    return values[..., EDGES[-2] :].any(axis=-1)
 
 
 class RepertoireScorer:
@@ -88,6 +102,7 @@ class RepertoireScorer:
 
     def __init__(self, repertoires: Repertoires) -> None:
         self._taught, self._likeness = repertoires, Likeness(repertoires.readings, repertoires.firsts)
+        self._with_appearance = np.logical_or.reduceat(_has_appearance(repertoires.readings), repertoires.firsts)
         self.clear()
 
     def clear(self) -> None:
@@ -115,12 +130,14 @@ class RepertoireScorer:
         ratios = self._likeness.ratios(values)
         ratios += RIVALRY * (ratios - ratios.max(axis=2, keepdims=True)) - taught.thresholds
         rates = (ratios * weights[..., None]).mean(axis=1)
-        moments = zip(rates, swings(values, weights), are_apart(ticks), ticks.present.tolist(), strict=True)
-        for rate, swing, apart, present in moments:
+        # The appearance of a lone hand tells whether the other is behind it.
+        blind = taught.paired & ~(_has_appearance(values).any(axis=1)[:, None] & self._with_appearance)
+        moments = zip(rates, swings(values, weights), are_apart(ticks), ticks.present.tolist(), blind, strict=True)
+        for rate, swing, apart, present, needs_both in moments:
             self._swing += (swing - self._swing) * TICK / SWING_TIME
             parted = apart or not any(present)
             self._alone = np.inf if parted else 0.0 if present[PAIR] > 0.5 else self._alone + TICK
-            absent = parted | (taught.paired & (self._alone > ALONE_TIME))
+            absent = parted | (needs_both & (self._alone > ALONE_TIME))
             still = STILL_COST * np.maximum(1 - self._swing / (LEAST_SWING * taught.swings), 0)
             gained = EVIDENCE_A_TICK * (np.where(absent, np.minimum(rate, 0) + ABSENT, rate) - still)
             evidence = self._evidence * np.exp(-TICK / MEMORY) + gained

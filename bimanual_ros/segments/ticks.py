@@ -29,5 +29,6 @@ def resample(frames: Observations, times: Array, layout: Layout) -> tuple[Observ
         weights,
         before.present + share * (after.present - before.present),
         before.engaged + share * (after.engaged - before.engaged),
+        after.appearances,
     )
     return blended, later

@@ -51,6 +51,7 @@ def mirrored(example: Example) -> Example:
     hands["velocity"][..., 0] *= -1
     if detector == "learned":
         hands["shape"][..., ::3] *= -1
+        hands["appearance"] = 0  # that of the mirror image is unknown
     else:
         hands["shape"][..., _HANDED_FEATURES] *= -1
         squares = hands["silhouette"].reshape(len(rows), 2, SILHOUETTE_SIDE, SILHOUETTE_SIDE)

@@ -21,13 +21,13 @@ from bimanual_ros.errors import InputError, naming
 from bimanual_ros.geometry import Array
 from bimanual_ros.segments.examples import Example
 from bimanual_ros.segments.model import Model
-from bimanual_ros.segments.packed import PackedTracks
+from bimanual_ros.segments.packed import PackedTracks, upgraded
 from bimanual_ros.segments.settings import TeachingSettings
 from bimanual_ros.teaching.training import teach
 
 FORMAT = "bimanual_ros model"
-FORMAT_VERSION = 1  # of the header and the examples
-FITTING_VERSION = 2  # raise it when fitted arrays change their meaning: older models are then taught again as they open
+FORMAT_VERSION = 2  # of the header and the examples
+FITTING_VERSION = 3  # raise it when fitted arrays change their meaning: older models are then taught again as they open
 FITTED = "fitted/"
 _DAMAGE = (ValueError, KeyError, TypeError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
 
@@ -42,7 +42,7 @@ class _StoredTracks(PackedTracks):
 
     @cached_property
     def rows(self) -> Array:  # type: ignore[override]
-        return self._archive[self._name]
+        return upgraded(self._archive[self._name])
 
     def __reduce__(self) -> tuple[type[PackedTracks], tuple[Array, str]]:
         return PackedTracks, (self.rows, self.detector)

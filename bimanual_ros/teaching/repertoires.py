@@ -16,7 +16,7 @@ APART_SHARE = 0.1  # of the time; hands that part for longer, as in clapping, ar
 LIVELY_SWING = 0.7  # with less, nothing but a chain tells the gesture from its pose held still
 PAIRED_SHARE = 0.5  # of an example's time
 MOST_READINGS = 400  # of one gesture
-THRESHOLD, USUAL_RATIO = -0.65, 0.0  # the second is what a new take's readings reach
+THRESHOLD, USUAL_RATIO = -0.4, 0.05  # the second is what a new take's readings reach
 TELLING_TICKS = 20  # over which a movement to ignore is averaged
 
 

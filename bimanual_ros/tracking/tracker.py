@@ -171,4 +171,5 @@ def _track(hand: FollowedHand, number: int, side: Side, view: View, merged: bool
     last = hand.detection
     score = last.score if merged or hand.state == "visible" else 0.0
     box = last.box if hand.state == "visible" else hand.box
-    return HandTrack(number, side, hand.state, box, velocity, hand.size, score, last.shape, last.silhouette)
+    looks = last.shape, last.silhouette, last.appearance
+    return HandTrack(number, side, hand.state, box, velocity, hand.size, score, *looks)

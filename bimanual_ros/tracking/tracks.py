@@ -1,9 +1,10 @@
 """What the tracker hands on. Boxes are pixels of the camera's own full frame."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from bimanual_ros.geometry import Array, Box
+from bimanual_ros.segmentation.appearance import NO_APPEARANCE
 from bimanual_ros.segmentation.detections import View
 from bimanual_ros.sources.frame import Moment
 
@@ -23,6 +24,7 @@ class HandTrack:
     # As in HandDetection. Hands merged into one blob both carry the blob's; an undetected hand keeps its last.
     shape: Array
     silhouette: Array
+    appearance: Array = field(default_factory=lambda: NO_APPEARANCE)
 
 
 @dataclass(frozen=True, slots=True)
