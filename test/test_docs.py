@@ -2,11 +2,11 @@
 
 import re
 import runpy
-import shlex
 import shutil
 from pathlib import Path
 
 import pytest
+from manual import PAGES, ROOT, blocks, commands
 
 from bimanual_ros import parallel
 from bimanual_ros.cli.main import main, parse
@@ -14,20 +14,8 @@ from bimanual_ros.config import Config, load_config
 from bimanual_ros.evaluation.labels import read_labels
 from bimanual_ros.sources.camera import is_camera
 
-ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # These need a camera, the ROS graph or a download, or have a test of their own; here they are only parsed.
 PARSED_ONLY = ("teach", "download-networks", "demo")
-
-
-def blocks(language):
-    fence = re.compile(rf"^```(?:{language})\n(.*?)^```", re.MULTILINE | re.DOTALL)
-    return [(page.name, block) for page in PAGES for block in fence.findall(page.read_text(encoding="utf-8"))]
-
-
-def commands(block):
-    found = re.findall(r"(?:^|&& )\S*\bbimanual ([^&|>\n]+)", block.replace("\\\n", " "), re.MULTILINE)
-    return [shlex.split(command, comments=True) for command in found]
 
 
 def each(found):
