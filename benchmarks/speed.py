@@ -7,6 +7,7 @@ Times a frame are CPU time on all threads, without start-up and decoding; the le
 
 import argparse
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -47,7 +48,9 @@ from bimanual_ros.teaching.model_file import load_model, save_model  # noqa: E40
 from bimanual_ros.teaching.training import teach, teach_and_review  # noqa: E402
 
 if HAS_ROS := bool(find_spec("rclpy") and find_spec("bimanual_ros.msg")):
-    from running import PROGRAMS, isolate
+    from running import PROGRAMS, Probe, Stages, isolate
+
+    from bimanual_ros.srv import ForgetGesture, ListGestures
 
 THRESHOLD = Config(detector="threshold")
 TURN = 20  # frames
@@ -89,6 +92,16 @@ def replay(source: Path, **settings: object) -> Cost:
     given = {"source": source, "replay": True, "rate": 0, **settings}
     (arguments,) = process_arguments({name: str(value) for name, value in given.items()})
     return program(PROGRAMS / "stages", *arguments, "--log-level", "warn")
+
+
+def retraining(model: Path) -> str:
+    """The graph teaches its model again without one example, as it does with one more after a lesson."""
+    copy = shutil.copy(model, model.with_suffix(".copy"))
+    with Probe() as probe, Stages(model.parent, probe.namespace, model=copy, stages="segmenter", detector="threshold"):
+        label = probe.call("list_gestures", ListGestures).labels[0]
+        started = time.perf_counter()
+        answer = probe.call("forget_gesture", ForgetGesture, label=label, last_example_only=True)
+        return f"{time.perf_counter() - started:.2f} s" if answer.success else f"failed: {answer.message}"
 
 
 def stepping_times(config: Config, *sources: Path) -> list[float]:
@@ -233,6 +246,8 @@ class Benchmark:
             model = load_model(path)
             tracked = [replace(example, tracks=example.packed[:]) for example in model.examples]  # off the disk
             row("train", "API", given, call(train, tracked, self.folder / "again.model"), "2 s" * (gestures == 15))
+            if HAS_ROS:
+                row("train", "ROS", given, retraining(path))
             recognised = map(Fusion(THRESHOLD.fusion).step, map(Segmenter(model).step, frames))
             target = {15: "0.5 ms", 100: "1.5 ms"}.get(gestures, "")
             row("recognise", "API", given, per_frame(call(drain, recognised).cpu, len(frames)), target)
@@ -271,7 +286,11 @@ class Benchmark:
                 "0.2 ms",
             )
         scene = stream(Camera())
-        words = ("run", "--model", self.model(), write_video(self.folder / "plain.mp4", scene.images()))
+        video = write_video(self.folder / "plain.mp4", scene.images())
+        if HAS_ROS:
+            without, steering = (replay(video, model=self.model(), pointer=on).cpu for on in (False, True))
+            row("postures", "ROS", "the pointer adds", per_frame(steering - without, scene.frame_count))
+        words = ("run", "--model", self.model(), video)
         plain = command(*words).cpu
         for option in (("--postures", "--pointer"), ("--video", self.folder / "annotated.mp4")):
             row(
