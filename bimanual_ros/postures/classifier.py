@@ -1,6 +1,5 @@
 """Taught postures: a Gaussian cluster an example, judged by maximum likelihood (thesis 3.2.2, textbook 2.1.3.2)."""
 
-import math
 from collections.abc import Iterable, Sequence
 from itertools import product
 
@@ -9,7 +8,7 @@ import numpy as np
 from bimanual_ros.geometry import Array, centre
 from bimanual_ros.postures.features import TURNS, has_landmarks, shape_vector, shows_shape
 from bimanual_ros.postures.rules import BUILT_IN, built_in_posture
-from bimanual_ros.segments.examples import POSTURE_PREFIX, Example
+from bimanual_ros.segments.examples import POSTURE_PREFIX, Example, thinned
 from bimanual_ros.tracking.tracks import HandTrack
 
 SAMPLES, TURNED_SAMPLES = 30, 4  # frames of one example
@@ -61,14 +60,10 @@ def held_hands(example: Example) -> list[HandTrack]:
         return []
     top = np.quantile(heights, 0.9)
     hands = [hand for height, hand in zip(heights, hands, strict=True) if top - height < RAISED * hand.size]
-    hands = list(_thinned(hands, SAMPLES))
+    hands = [hands[index] for index in thinned(len(hands), SAMPLES)]
     vectors = np.array([shape_vector(hand) for hand in hands])
     distances = np.linalg.norm(vectors[:, None] - vectors, axis=2)
     return [hands[index] for index in np.flatnonzero(distances[distances.sum(axis=1).argmin()] < 1)]
-
-
-def _thinned(hands: Sequence[HandTrack], most: int) -> Sequence[HandTrack]:
-    return hands[:: math.ceil(len(hands) / most)]
 
 
 def _mostly(name: str, hands: Sequence[HandTrack]) -> bool:
@@ -84,7 +79,8 @@ class _Clusters:
             vectors = np.array([shape_vector(hand) for hand in hands])
             wobble.append(vectors - vectors.mean(axis=0))
             # Turning a picture is slow, and a few of them make a good mean.
-            turns, sample = ([0], hands) if has_landmarks(hands[0]) else (TURNS, _thinned(hands, TURNED_SAMPLES))
+            turns, most = ([0], SAMPLES) if has_landmarks(hands[0]) else (TURNS, TURNED_SAMPLES)
+            sample = [hands[index] for index in thinned(len(hands), most)]
             for mirrored, turn in product((False, True), turns):
                 self._labels.append(label)
                 means.append(np.mean([shape_vector(hand, mirrored=mirrored, turn=turn) for hand in sample], axis=0))

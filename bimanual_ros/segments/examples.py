@@ -4,11 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
+from bimanual_ros.geometry import Array
 from bimanual_ros.segments.packed import OCCLUDED, PackedTracks, pack
 from bimanual_ros.tracking.tracks import HandTracks
 
 IGNORED_LABEL = "_none"
 POSTURE_PREFIX = "_postures/"
+
+
+def thinned(count: int, most: int) -> Array:
+    """At most so many indices below `count`, evenly spread."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(int)
 
 
 def names_a_gesture(label: str) -> bool:

@@ -94,7 +94,7 @@ class Likeness:
 
 
 def _has_appearance(values: Array) -> Array:
-    return values[..., EDGES[-2] :].any(axis=-1)
+    return np.count_nonzero(values[..., EDGES[-2] :], axis=-1) > 0
 
 
 class RepertoireScorer:
@@ -131,7 +131,7 @@ class RepertoireScorer:
         ratios += RIVALRY * (ratios - ratios.max(axis=2, keepdims=True)) - taught.thresholds
         rates = (ratios * weights[..., None]).mean(axis=1)
         # The appearance of a lone hand tells whether the other is behind it.
-        blind = taught.paired & ~(_has_appearance(values).any(axis=1)[:, None] & self._with_appearance)
+        blind = taught.paired & ~np.outer(_has_appearance(values).any(axis=1), self._with_appearance)
         moments = zip(rates, swings(values, weights), are_apart(ticks), ticks.present.tolist(), blind, strict=True)
         for rate, swing, apart, present, needs_both in moments:
             self._swing += (swing - self._swing) * TICK / SWING_TIME

@@ -24,22 +24,25 @@ MOST_CHAINS, MOST_CYCLES = 4, 12  # of one gesture
 
 def fit(lessons: Lessons) -> dict[str, Array]:
     layout = layout_for(lessons.detector)
+    unwanted = [ticks_of(example)[0] for example in lessons.ignored]
+    # A blob's outline is that of both hands and repeats well, so it needs no repertoire.
+    entwined = (
+        repertoires([each.takes for each in lessons.studies], unwanted) if lessons.detector == "learned" else None
+    )
     chains: list[Chain] = []
     gestures = []
     for gesture, study in enumerate(lessons.studies):
-        for seed, members in _kinds(study.fits, study.expected, study.takes[0].periodic):
+        kinds = _kinds(study.fits, study.expected, study.takes[0].periodic)
+        # A repertoire gives its gesture's evidence, so one chain is enough to stand for it.
+        for seed, members in kinds[:1] if entwined and gesture in entwined.gestures else kinds:
             chains.append(_trained(study.chains[seed], [study.takes[member] for member in members], layout))
             gestures.append(gesture)
     joined, usual = Chains.of(chains), np.array([study.expected for study in lessons.studies])[gestures]
     counts = np.array([len(dict(examples)) for examples in lessons.gestures])[gestures]
-    unwanted = [ticks_of(example)[0] for example in lessons.ignored]
     ignored = best_fits(chains, unwanted, layout).max(axis=0, initial=-1)
     least = raised_above(ignored, thresholds(joined, usual, counts, lessons.detector), usual)
     fitted = joined.arrays() | {"gestures": np.array(gestures), "thresholds": least.astype(np.float32)}
-    # A blob's outline is that of both hands and repeats well, so it needs no repertoire.
-    if lessons.detector == "learned" and (entwined := repertoires([each.takes for each in lessons.studies], unwanted)):
-        fitted |= entwined.arrays()
-    return fitted
+    return fitted | (entwined.arrays() if entwined else {})
 
 
 def _kinds(fits: Array, expected: float, periodic: bool) -> list[tuple[int, Array]]:

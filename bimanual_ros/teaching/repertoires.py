@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from bimanual_ros.geometry import Array
+from bimanual_ros.segments.examples import thinned
 from bimanual_ros.segments.features import PAIR, Observations
 from bimanual_ros.segments.repertoires import LAG, Likeness, Repertoires, are_apart, readings, swings
 from bimanual_ros.segments.ticks import TICK
-from bimanual_ros.teaching.takes import Take, thinned
+from bimanual_ros.teaching.takes import Take
 from bimanual_ros.teaching.thresholds import raised_above
 
 CONTACT_SHARE = 0.15  # of the time; low, since a hand that the other covers is seldom seen touching it

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bimanual_ros.geometry import Array
-from bimanual_ros.segments.examples import Example
+from bimanual_ros.segments.examples import Example, thinned
 from bimanual_ros.segments.features import Observations, layout_for
 from bimanual_ros.teaching.periods import period
 from bimanual_ros.teaching.strokes import stroke, ticks_of
@@ -50,8 +49,3 @@ def _take(source: int, ticks: Observations, core: slice, periodic: bool) -> Take
 
 def _spread(takes: list[Take]) -> list[Take]:
     return [takes[index] for index in thinned(len(takes), MOST_TAKES)]
-
-
-def thinned(count: int, most: int) -> Array:
-    """At most so many indices below `count`, evenly spread."""
-    return np.linspace(0, count - 1, min(count, most)).round().astype(int)
