@@ -33,6 +33,8 @@ SCATTER_STALENESS = 10.0  # for each hand size by which the landmarks moved apar
 SCATTER_NOISE = 0.006  # hand sizes
 SURPRISE_STALENESS = 4.0  # for each hand size by which the last answer differed from the flow's
 COLOUR_PULL = 0.8  # of the way from where flow puts a blurred hand to where its colour is
+BLURRING = 1.0  # hand sizes/s; a hand that was read at more is read again once it slows
+SETTLED = 0.4  # to this share of that speed
 IDLE_PACE = 0.4  # at which an idle hand grows stale
 LOST_MISMATCH = 0.5  # flow that matches worse than this has lost the hand
 
@@ -122,6 +124,8 @@ class Trail:
             self._staleness += 1
         elif self.speed > FAST:
             self.rushed = self.time
+        if self._read_speed > BLURRING and self.speed < SETTLED * self._read_speed and not self.idle:
+            self._staleness += 1
         if self.speed > MOVING:
             self.moved = self.time
         if self.sure:
@@ -148,6 +152,7 @@ class Trail:
         self._staleness: float = (SURPRISE_STALENESS * surprise + 1 - sighting.score) * (IDLE_PACE if self.idle else 1)
         self.sighting, self.masked, self.angle = sighting, masked, pointing(sighting.points)
         self._seen, self.missed_since, self._misses = self.time, None, 0
+        self._read_speed: float = self.speed
         self._note_look()
         self._place(sighting.points)
 
