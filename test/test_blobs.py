@@ -20,7 +20,7 @@ def picture(pose="open", size=100, place=(320, 240), lean=0.0, level=200):
 
 
 def detect(image, **options):
-    return ThresholdDetector(**options).detect(image)
+    return ThresholdDetector(**options).detect(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY))
 
 
 def features(**options):

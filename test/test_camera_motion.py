@@ -8,7 +8,7 @@ from pasted import frames
 from bimanual_ros.errors import InputError
 from bimanual_ros.geometry import centre
 from bimanual_ros.segmentation.camera_motion import CameraMotion
-from bimanual_ros.segmentation.picture import Orientation, Picture, Window
+from bimanual_ros.segmentation.picture import GreyPicture, Orientation, Picture, Window
 from bimanual_ros.segmentation.settings import SegmentationSettings
 from bimanual_ros.segmentation.stage import Segmentation
 
@@ -84,6 +84,15 @@ def test_a_window_cut_from_the_frame_is_that_part_of_the_upright_picture(rotatio
     assert np.array_equal(picture.working, upright)
     assert np.array_equal(picture.cut(Window(20, 30, 16), 16), upright[22:38, 12:28])
     assert np.array_equal(picture.cut(Window(20, 30, 16, np.pi / 2), 16), np.rot90(upright[22:38, 12:28]))
+
+
+@pytest.mark.parametrize("size", [(320, 240), (1280, 720), (1440, 1080), (1920, 1080), (1081, 1923), (3840, 2160)])
+def test_the_grey_working_picture_is_the_whole_frame_scaled_down(size):
+    rows, columns = np.indices(size[::-1], np.float32)
+    grey = (120 * (rows / size[1] + columns / size[0])).astype(np.uint8)
+    working = GreyPicture(cv2.cvtColor(grey, cv2.COLOR_GRAY2BGR), Orientation(*size), 0.0).working
+    assert max(working.shape) == min(max(size), 640)
+    assert cv2.absdiff(working, cv2.resize(grey, working.shape[::-1], interpolation=cv2.INTER_AREA)).max() <= 1
 
 
 def test_a_classical_detector_keeps_to_the_region_and_reports_the_full_frames_pixels():

@@ -13,6 +13,10 @@ from bimanual_ros.segmentation.threshold import ThresholdDetector
 CLAP, CROSS, SPREAD = DEMO_GESTURES[:3]
 
 
+def detect(image):
+    return ThresholdDetector().detect(image[..., 1].copy())
+
+
 def test_a_seed_gives_the_same_take_and_another_seed_another():
     first, again, other = (Scene(perform([CROSS], seed), Camera(160, 120, pan=1), seed).image(1) for seed in (1, 1, 2))
     assert np.array_equal(first, again)
@@ -23,7 +27,7 @@ def test_a_seed_gives_the_same_take_and_another_seed_another():
 def test_the_true_boxes_are_those_of_the_drawn_hands(camera):
     scene = Scene(perform([SPREAD]), camera)
     time = scene.spans[0].end
-    drawn = sorted(hand.box for hand in ThresholdDetector().detect(scene.image(time)))
+    drawn = sorted(hand.box for hand in detect(scene.image(time)))
     assert np.array(drawn) == pytest.approx(np.array(list(scene.boxes(time).values())), abs=3)
 
 
@@ -44,7 +48,7 @@ def test_gestures_follow_each_other_smoothly_with_the_rest_asked_for(rest):
 
 
 def test_hands_that_leave_are_out_of_the_picture_at_rest():
-    assert ThresholdDetector().detect(Scene(perform([SPREAD], hands_leave=True)).image(0)) == []
+    assert detect(Scene(perform([SPREAD], hands_leave=True)).image(0)) == []
 
 
 def test_a_longer_vocabulary_begins_with_the_shorter_and_mixes_the_kinds():

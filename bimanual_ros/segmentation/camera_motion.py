@@ -49,7 +49,7 @@ class CameraMotion:
 
     def step(self, picture: Picture, hands: Sequence[Box]) -> Motion:
         """`hands` are where they were in the last frame."""
-        grey = cv2.GaussianBlur(cv2.cvtColor(picture.thumbnail, cv2.COLOR_BGR2GRAY), (3, 3), 0)
+        grey = cv2.GaussianBlur(picture.grey_thumbnail, (3, 3), 0)
         last, self._last = self._last, grey
         elapsed, self._time = max(picture.time - self._time, 0), picture.time
         if last is None or last.shape != grey.shape:

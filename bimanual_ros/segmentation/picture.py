@@ -85,17 +85,27 @@ class Picture:
     @cached_property
     def working(self) -> Array:
         """Upright BGR, no larger than `WORKING_SIDE`."""
-        excess = max(self.width, self.height) / WORKING_SIDE
+        if (excess := max(self.width, self.height) / WORKING_SIDE) <= 1:
+            return self.orientation.turned(self._converted(self._image))
         # Beyond twice the size, interpolation skips most pixels anyway, and only costs more.
-        method = cv2.INTER_NEAREST if excess > 2 else cv2.INTER_LINEAR
-        return self.orientation.turned(_scaled(self._image, WORKING_SIDE, method) if excess > 1 else self._image)
+        stride, method = (int(excess), cv2.INTER_NEAREST) if excess > 2 else (1, cv2.INTER_LINEAR)
+        rows = self._converted(self._image[::stride])
+        return self.orientation.turned(cv2.resize(rows, _size_for(self._image, WORKING_SIDE), interpolation=method))
+
+    def _converted(self, pixels: Array) -> Array:
+        return pixels
 
     @cached_property
     def thumbnail(self) -> Array:
         """Upright BGR. Sampled at twice its size and then averaged: nearly as smooth as averaging every pixel."""
         source = self.working if self._from_working else self._image
-        thumbnail = cv2.resize(_scaled(source, 2 * THUMBNAIL_SIDE), None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+        sampled = cv2.resize(source, _size_for(source, 2 * THUMBNAIL_SIDE))
+        thumbnail = cv2.resize(sampled, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
         return thumbnail if self._from_working else self.orientation.turned(thumbnail)
+
+    @property
+    def grey_thumbnail(self) -> Array:
+        return cv2.cvtColor(self.thumbnail, cv2.COLOR_BGR2GRAY)
 
     @property
     def thumbnail_scale(self) -> float:
@@ -112,10 +122,24 @@ class Picture:
         return Window(x, y, side)
 
 
-def _scaled(image: Array, longest: int, method: int = cv2.INTER_LINEAR) -> Array:
+class GreyPicture(Picture):
+    """Its working picture and thumbnail have one channel, which is much quicker to scale than three."""
+
+    def __init__(self, image: Array, orientation: Orientation, time: float) -> None:
+        super().__init__(image, orientation, time, from_working=True)
+
+    @property
+    def grey_thumbnail(self) -> Array:
+        return self.thumbnail
+
+    def _converted(self, pixels: Array) -> Array:
+        return cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY)
+
+
+def _size_for(image: Array, longest: int) -> tuple[int, int]:
     scale = longest / max(image.shape[:2])
     height, width = (2 * max(1, round(side * scale / 2)) for side in image.shape[:2])
-    return cv2.resize(image, (width, height), interpolation=method)
+    return width, height
 
 
 def square(x: float, y: float, half: float) -> Box:

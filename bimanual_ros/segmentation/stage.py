@@ -1,6 +1,8 @@
 """The segmentation stage: a frame in, the operator's hands and the camera's motion out."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Protocol
 
 import cv2
@@ -10,9 +12,15 @@ from bimanual_ros.geometry import Array, Box
 from bimanual_ros.segmentation.camera_motion import NO_MOTION, CameraMotion, Motion
 from bimanual_ros.segmentation.classical import SkinFinder, ThresholdFinder, read_patch
 from bimanual_ros.segmentation.detections import HandDetection, HandDetections, View
-from bimanual_ros.segmentation.picture import Orientation, Picture
+from bimanual_ros.segmentation.picture import GreyPicture, Orientation, Picture
 from bimanual_ros.segmentation.settings import SegmentationSettings
 from bimanual_ros.sources.frame import Frame
+
+_PICTURES: dict[str, Callable[[Array, Orientation, float], Picture]] = {
+    "learned": Picture,
+    "skin": partial(Picture, from_working=True),
+    "threshold": GreyPicture,
+}
 
 
 class Finder(Protocol):
@@ -65,7 +73,7 @@ class Segmentation:
         if last.frame_size != (width, height):
             self._orientation = Orientation(width, height, self.settings.rotation, self.settings.mirrored)
         orientation = self._orientation
-        picture = Picture(frame.image, orientation, frame.moment.time, from_working=self.settings.detector != "learned")
+        picture = _PICTURES[self.settings.detector](frame.image, orientation, frame.moment.time)
         motion = self._camera.step(picture, self._boxes)
         if orientation is not last:
             motion = replace(motion, camera=np.eye(2, 3) * np.divide(orientation.size, last.size)[:, None], cut=True)

@@ -1,7 +1,5 @@
 """The thesis's detector: hands are the bright blobs before a dark background."""
 
-import cv2
-
 from bimanual_ros.geometry import Array
 from bimanual_ros.segmentation.blobs import as_hand, borders_above, split_level, two_largest
 from bimanual_ros.segmentation.detections import HandDetection
@@ -17,8 +15,7 @@ class ThresholdDetector:
     def __init__(self, level: int = 0) -> None:
         self._level = level
 
-    def detect(self, image: Array) -> list[HandDetection]:
-        grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
+    def detect(self, grey: Array) -> list[HandDetection]:
         level = float(self._level)
         if not level:
             level, contrast = split_level(grey[::HISTOGRAM_STRIDE])
