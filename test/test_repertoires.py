@@ -135,6 +135,16 @@ def test_hands_that_part_as_in_clapping_are_left_to_their_chain():
     assert fitted["repertoire_gestures"].tolist() == [1]
 
 
+@pytest.mark.parametrize(("glimpse", "entwined"), [(0, False), (8, True)])
+def test_a_glimpse_of_the_covered_hand_tells_rubbing_from_a_one_handed_gesture(glimpse, entwined):
+    def shown(seed):
+        both, one = rubbing(1, seed), rubbing(1, seed, sides=("left",))
+        return [*one[:40], *both[40 : 40 + glimpse], *one[40 + glimpse :]]
+
+    fitted = teach([Example("rub", str(seed), shown(seed)) for seed in range(2)]).fitted
+    assert ("repertoire_gestures" in fitted) == entwined
+
+
 def test_a_stored_model_keeps_its_repertoires(tmp_path):
     save_model(model(), tmp_path / "model")
     assert labels(load_model(tmp_path / "model"), rubbing(2, 9)) == ["backs"]
