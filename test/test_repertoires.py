@@ -135,7 +135,7 @@ def test_hands_that_part_as_in_clapping_are_left_to_their_chain():
     assert fitted["repertoire_gestures"].tolist() == [1]
 
 
-@pytest.mark.parametrize(("glimpse", "entwined"), [(0, False), (8, True)])
+@pytest.mark.parametrize(("glimpse", "entwined"), [(0, False), (4, False), (12, True)])
 def test_a_glimpse_of_the_covered_hand_tells_rubbing_from_a_one_handed_gesture(glimpse, entwined):
     def shown(seed):
         both, one = rubbing(1, seed), rubbing(1, seed, sides=("left",))

@@ -84,7 +84,7 @@ class Picture:
 
     @cached_property
     def working(self) -> Array:
-        """Upright BGR, no larger than `WORKING_SIDE`."""
+        """Upright, no larger than `WORKING_SIDE`."""
         if (excess := max(self.width, self.height) / WORKING_SIDE) <= 1:
             return self.orientation.turned(self._converted(self._image))
         # Beyond twice the size, interpolation skips most pixels anyway, and only costs more.
@@ -97,7 +97,7 @@ class Picture:
 
     @cached_property
     def thumbnail(self) -> Array:
-        """Upright BGR. Sampled at twice its size and then averaged: nearly as smooth as averaging every pixel."""
+        """Upright. Sampled at twice its size and then averaged: nearly as smooth as averaging every pixel."""
         source = self.working if self._from_working else self._image
         sampled = cv2.resize(source, _size_for(source, 2 * THUMBNAIL_SIDE))
         thumbnail = cv2.resize(sampled, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)

@@ -5,7 +5,6 @@ from functools import cache
 from typing import Any, overload
 
 import numpy as np
-from numpy.lib.recfunctions import require_fields
 
 from bimanual_ros.geometry import Array, Box
 from bimanual_ros.segmentation.appearance import APPEARANCE_LENGTH, NO_APPEARANCE
@@ -70,7 +69,11 @@ def pack(frames: Sequence[HandTracks], like: Array | None = None) -> Array:
 def upgraded(rows: Array) -> Array:
     """Rows that an earlier release stored, with zeros in the fields that it lacked."""
     row_type = _row_type(*(rows["hands"][name].shape[-1] for name in ("shape", "silhouette")))
-    return rows if rows.dtype == row_type else require_fields(rows, row_type)
+    if rows.dtype == row_type:
+        return rows
+    from numpy.lib.recfunctions import require_fields  # takes a while to load
+
+    return require_fields(rows, row_type)
 
 
 def _box(sides: Array) -> Box | None:

@@ -18,11 +18,7 @@ from bimanual_ros.segments.ticks import TICK
 
 LAG = 3  # ticks; a reading has the heading now and so long ago, which tells one way round from the other
 COURSE, APPEARANCE = Group("course", 4, 0.67, 0.4), Group("appearance", APPEARANCE_LENGTH, 45.0, 1.1)
-GROUPS = (
-    *LANDMARK_GROUPS,
-    COURSE,
-    APPEARANCE,
-)  # where two readings have an appearance, its gain is the landmarks' loss
+GROUPS = (*LANDMARK_GROUPS, COURSE, APPEARANCE)
 EDGES = np.cumsum([0, *(group.length for group in GROUPS)])
 FURTHEST = 1.3  # the length of the offset between hands that are still entwined: about 1.8 hand sizes
 RIVALRY = 2.0  # the weight of the best repertoire in the filler, so that readings which many share count for little
@@ -88,6 +84,7 @@ class Likeness:
             for group, part, (cross, offsets) in parts
         )
         shape, shape_gain = pose + fingers, sum(group.gain for group in LANDMARK_GROUPS)
+        # Where both readings have an appearance, it takes its gain from the landmarks.
         comparable = _has_appearance(values)[..., None] & self._with_appearance
         total = shape + course + comparable * (appearance - shape * (APPEARANCE.gain / shape_gain))
         return np.maximum.reduceat(total, self._firsts, axis=-1) / (shape_gain + COURSE.gain)

@@ -26,9 +26,7 @@ def fit(lessons: Lessons) -> dict[str, Array]:
     layout = layout_for(lessons.detector)
     unwanted = [ticks_of(example)[0] for example in lessons.ignored]
     # A blob's outline is that of both hands and repeats well, so it needs no repertoire.
-    entwined = (
-        repertoires([each.takes for each in lessons.studies], unwanted) if lessons.detector == "learned" else None
-    )
+    entwined = repertoires([each.takes for each in lessons.studies if lessons.detector == "learned"], unwanted)
     chains: list[Chain] = []
     gestures = []
     for gesture, study in enumerate(lessons.studies):

@@ -12,7 +12,7 @@ from bimanual_ros.segments.ticks import TICK
 from bimanual_ros.teaching.takes import Take
 from bimanual_ros.teaching.thresholds import raised_above
 
-CONTACT_SHARE = 0.03  # of the time; low, since a hand that the other covers is seldom seen touching it
+CONTACT_SHARE = 0.1  # of the time; a covered hand is seldom seen, but for less a lone hand can be taken for two
 APART_SHARE = 0.1  # of the time; hands that part for longer, as in clapping, are read well enough for a chain
 LIVELY_SWING = 0.7  # with less, nothing but a chain tells the gesture from its pose held still
 PAIRED_SHARE = 0.5  # of an example's time
