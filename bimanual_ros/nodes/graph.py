@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 WATCH_PERIOD = 0.05  # s between looks for silent inputs
 STOP_PATIENCE = 3.0  # s that a thread gets to finish its frame
+DELIVERY_PATIENCE = 6.0  # s for the subscribers to confirm the last messages; Fast DDS asks them every 3 s
 
 
 class Graph:
@@ -70,6 +71,9 @@ class Graph:
         for thread in self._threads:
             thread.join(STOP_PATIENCE)
         self.resources.close()
+        deadline = time.monotonic() + DELIVERY_PATIENCE
+        for outlet in self.outlets.values():
+            outlet.finish(deadline)
         self.executor.shutdown()
         for node in self.nodes:
             node.destroy_node()

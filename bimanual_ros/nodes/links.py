@@ -1,9 +1,11 @@
 """The graph's topics. Within a process a record is handed on as it is; DDS carries it only to those who subscribe."""
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from rclpy.duration import Duration
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.qos_overriding_options import QoSOverridingOptions
@@ -59,7 +61,7 @@ class Outlet:
         self.publisher = node.create_publisher(
             message_type(topic.record), topic.name, topic.qos(replay), qos_overriding_options=OVERRIDABLE
         )
-        self._replay = replay
+        self._replay, self._is_event = replay, topic.is_event
 
     def add(self, listener: Callable[[Any], None]) -> Callable[[], None]:
         """Returns the way to remove it."""
@@ -74,3 +76,8 @@ class Outlet:
     def publish(self, record: Any) -> None:
         if self.publisher.get_subscription_count() or (self._replay and record.moment.sequence == 0):
             self.publisher.publish(to_message(record))
+
+    def finish(self, deadline: float) -> None:
+        """DDS drops what a publisher has not delivered when it goes. No event may be lost so, and no replayed frame."""
+        if self._is_event or self._replay:
+            self.publisher.wait_for_all_acked(Duration(seconds=max(deadline - time.monotonic(), 0)))

@@ -5,8 +5,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from rclpy.duration import Duration
-
 from bimanual_ros.fusion.outcomes import Outcome
 from bimanual_ros.nodes import links
 from bimanual_ros.nodes.fusion import FusionNode
@@ -16,7 +14,6 @@ from bimanual_ros.sources.frame import Moment
 
 RECORDED = (links.DETECTIONS, links.HANDS, links.SEGMENTS, links.BELIEF)
 RECORDED_EVENTS = (links.GESTURE, links.REJECTED, links.POSTURE, links.POINTER)
-DELIVERY_PATIENCE = 5  # s for the subscribers to confirm the last gestures
 _LOOK_PERIOD = 0.02  # s
 
 
@@ -61,9 +58,7 @@ class RecorderNode(GraphNode):
             self._await_subscribers()
         if self._score:
             self._score.add(segment, outcome)
-        if moment.last:
-            self._gestures.wait_for_all_acked(Duration(seconds=DELIVERY_PATIENCE))
-            if self._score:
+            if moment.last:
                 print(self._score.text(), flush=True)
         with self.lock:
             self._moments[moment.stream, moment.sequence] = moment

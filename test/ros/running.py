@@ -4,6 +4,7 @@ import os
 import secrets
 import signal
 import subprocess
+import sys
 import threading
 import time
 from pathlib import Path
@@ -160,6 +161,40 @@ class Stages:
                 print(self.log)
         assert "Traceback" not in self.log, self.log
         assert failure or min(statuses) >= 0, statuses
+
+
+class StalledListener:
+    """A subscriber in a process of its own, which gets no processor for a second, as on a busy robot."""
+
+    SCRIPT = """
+import sys, pydoc, rclpy
+rclpy.init()
+node = rclpy.create_node("listener")
+node.create_subscription(pydoc.locate(sys.argv[1]), sys.argv[2], lambda each: print(each, flush=True), 1000)
+rclpy.spin(node)
+"""
+
+    def __init__(self, folder, kind, topic):
+        self._heard = Path(folder) / "heard"
+        with self._heard.open("w") as heard:
+            command = [sys.executable, "-c", self.SCRIPT, f"{kind.__module__}.{kind.__name__}", topic]
+            self._process = subprocess.Popen(command, stdout=heard)
+
+    @property
+    def last(self):
+        """The newest message, as text."""
+        return "".join(self._heard.read_text().splitlines()[-1:])
+
+    def stall(self):
+        self._process.send_signal(signal.SIGSTOP)
+        threading.Timer(1, self._process.send_signal, [signal.SIGCONT]).start()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self._process.kill()
+        self._process.wait()
 
 
 class Driver:

@@ -1,7 +1,7 @@
 import signal
 
 import numpy as np
-from running import Driver, Stages, until
+from running import Driver, Stages, StalledListener, until
 from scenario import REST
 from sensor_msgs.msg import Joy
 
@@ -37,7 +37,10 @@ def steer(driver, pointer):
 
 def test_the_pointer_lets_go_when_the_camera_is_silent_when_paused_and_at_the_end(tmp_path, probe):
     pointer, postures = probe.collect(Joy, "pointer"), probe.collect(Posture, "posture")
-    with Stages(tmp_path, probe.namespace, image_topic="image", detector="threshold", pointer=True) as stages:
+    with (
+        StalledListener(tmp_path, Joy, f"{probe.namespace}/pointer") as teleop,
+        Stages(tmp_path, probe.namespace, image_topic="image", detector="threshold", pointer=True) as stages,
+    ):
         driver = Driver(probe).connect(REST)
         steer(driver, pointer)
         until(lambda: released(pointer[-1]))
@@ -49,9 +52,11 @@ def test_the_pointer_lets_go_when_the_camera_is_silent_when_paused_and_at_the_en
         assert released(pointer[-1])
         assert probe.call("resume").success
 
+        until(lambda: driver.send(REST) or teleop.last)
         steer(driver, pointer)
+        teleop.stall()
         assert stages.stop(signal.SIGTERM) == [0]
-        until(lambda: released(pointer[-1]))
+        until(lambda: released(pointer[-1]) and teleop.last == str(pointer[-1]))
 
 
 def test_the_pointer_is_off_unless_asked_for(tmp_path, probe):

@@ -5,7 +5,7 @@ import time
 import pytest
 from geometry_msgs.msg import Twist
 from py_trees.common import Status
-from running import PATIENCE, PROGRAMS, until
+from running import PATIENCE, PROGRAMS, StalledListener, until
 
 from bimanual_ros.behaviour.condition import GestureMade
 from bimanual_ros.msg import Gesture
@@ -59,7 +59,7 @@ def test_each_fresh_event_of_the_labels_is_consumed_once(probe, events, expected
 
 
 @pytest.mark.parametrize("ending", ["stop", "signal"])
-def test_the_example_tree_turns_to_the_caller_and_stands_still_when_stopped(probe, ending):
+def test_the_example_tree_turns_to_the_caller_and_stands_still_when_stopped(tmp_path, probe, ending):
     velocities, publisher = probe.collect(Twist, "cmd_vel"), probe.node.create_publisher(Gesture, "gesture", 10)
     remaps = ["-r", f"__ns:={probe.namespace}", "-r", "/bimanual/gesture:=gesture"]
     ids = map(str, range(10**9))
@@ -69,16 +69,21 @@ def test_the_example_tree_turns_to_the_caller_and_stands_still_when_stopped(prob
         again = time.monotonic() + 2  # on a loaded machine, the event may be old before it is ticked
         return until(lambda: condition() or time.monotonic() > again) and condition()
 
-    with subprocess.Popen([PROGRAMS / "example_tree", "--ros-args", *remaps], stderr=subprocess.PIPE) as tree:
+    with (
+        StalledListener(tmp_path, Twist, f"{probe.namespace}/cmd_vel") as base,
+        subprocess.Popen([PROGRAMS / "example_tree", "--ros-args", *remaps], stderr=subprocess.PIPE) as tree,
+    ):
         try:
             until(lambda: publisher.get_subscription_count() == 2)
             assert not velocities
             until(lambda: say("come here", lambda: velocities, has_bearing=True, bearing=-1000.0))  # a long turn
             assert velocities[0].angular.z < 0
+            until(lambda: base.last)
             if ending == "stop":
                 until(lambda: say("stop", lambda: Twist() in velocities))
+            base.stall()
         finally:
             tree.send_signal(signal.SIGINT)
         assert tree.wait(PATIENCE) == 0
         assert b"Traceback" not in tree.stderr.read()
-    until(lambda: velocities[-1] == Twist())
+        until(lambda: velocities[-1] == Twist() and base.last == str(Twist()))
