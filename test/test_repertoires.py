@@ -135,13 +135,13 @@ def test_hands_that_part_as_in_clapping_are_left_to_their_chain():
     assert fitted["repertoire_gestures"].tolist() == [1]
 
 
-@pytest.mark.parametrize(("glimpse", "entwined"), [(0, False), (4, False), (12, True)])
-def test_a_glimpse_of_the_covered_hand_tells_rubbing_from_a_one_handed_gesture(glimpse, entwined):
-    def shown(seed):
+@pytest.mark.parametrize(("glimpses", "entwined"), [([0, 0], False), ([5, 0], False), ([5, 5, 5], True), ([12], True)])
+def test_a_glimpse_of_the_covered_hand_tells_rubbing_from_a_one_handed_gesture(glimpses, entwined):
+    def shown(seed, glimpse):
         both, one = rubbing(1, seed), rubbing(1, seed, sides=("left",))
         return [*one[:40], *both[40 : 40 + glimpse], *one[40 + glimpse :]]
 
-    fitted = teach([Example("rub", str(seed), shown(seed)) for seed in range(2)]).fitted
+    fitted = teach([Example("rub", str(seed), shown(seed, frames)) for seed, frames in enumerate(glimpses)]).fitted
     assert ("repertoire_gestures" in fitted) == entwined
 
 

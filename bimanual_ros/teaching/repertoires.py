@@ -12,7 +12,8 @@ from bimanual_ros.segments.ticks import TICK
 from bimanual_ros.teaching.takes import Take
 from bimanual_ros.teaching.thresholds import raised_above
 
-CONTACT_SHARE = 0.1  # of the time; a covered hand is seldom seen, but for less a lone hand can be taken for two
+# A covered hand is seldom seen, and a lone one is now and then taken for two. But such accidents do not add up.
+LEAST_CONTACT = 0.1  # the examples' shares of time in contact, summed
 APART_SHARE = 0.1  # of the time; hands that part for longer, as in clapping, are read well enough for a chain
 LIVELY_SWING = 0.7  # with less, nothing but a chain tells the gesture from its pose held still
 PAIRED_SHARE = 0.5  # of an example's time
@@ -32,7 +33,8 @@ def repertoires(gestures: Sequence[Sequence[Take]], ignored: Sequence[Observatio
 
 def _entwined(takes: Sequence[Take]) -> bool:
     seen = Observations.joined([take.ticks[take.core] for take in takes])
-    together = seen.engaged[:, PAIR].mean() >= CONTACT_SHARE and are_apart(seen).mean() < APART_SHARE
+    contact = seen.engaged[:, PAIR].mean() * len({take.source for take in takes})
+    together = contact >= LEAST_CONTACT and are_apart(seen).mean() < APART_SHARE
     return takes[0].periodic and together and swings(*_readings(takes)).mean() >= LIVELY_SWING
 
 
