@@ -22,6 +22,7 @@ NEAR = 1.2  # hand sizes from a lost hand within which a new find is that hand
 MASKED_JUMP = 0.4  # hand sizes; with the other hand painted over, the network will take a forearm for a hand
 CLEAR_SIDE = 2.0  # log odds
 CALM, CALM_AT_CONTACT = 4.0, 0.5  # hand sizes/s
+CALMING_TIME = 0.09  # s; what seems a sudden halt may be a slip of the flow
 PARTING_TIME = 0.5  # s after contact
 COVER_TIME = 1.0  # s after contact
 DIFFICULT_TIME = 0.45  # s
@@ -33,7 +34,7 @@ class Pair:
     def __init__(self, numbers: Iterator[int]) -> None:
         self.trails: list[Trail] = []
         self._numbers = numbers
-        self.last_contact = -math.inf  # s
+        self.last_contact = self._last_brisk = -math.inf  # s
 
     def follow(self, sight: Sight, motion: Motion) -> None:
         time, alone = sight.picture.time, not self.touching()
@@ -41,6 +42,8 @@ class Pair:
             trail.carry(sight.picture, motion, alone)
         if self.touching():
             self.last_contact = time
+        if any(trail.speed >= CALM for trail in self.trails):
+            self._last_brisk = time
         for trail in self.trails:
             if trail.is_due():
                 self._measure(trail, sight)
@@ -61,7 +64,8 @@ class Pair:
     def is_calm(self, time: float) -> bool:
         """Whether each hand's velocity says where it will be a few frames on."""
         limit = CALM_AT_CONTACT if time - self.last_contact < PARTING_TIME else CALM
-        return all(trail.steady and trail.speed < limit for trail in self.trails)
+        steady = all(trail.steady and trail.speed < limit for trail in self.trails)
+        return steady and time - self._last_brisk > CALMING_TIME
 
     def may_cover(self, time: float) -> bool:
         """Whether a hand may be behind the other, and so come out at any moment."""
