@@ -29,9 +29,25 @@ class Fusion:
         """`prior` weighs labels against "none of these"; a label that it lacks weighs 1, as "none" does."""
         self._settings = settings or FusionSettings()
         self._weights = prior or {}
-        self._network = loopy if self._settings.network == "loopy" else tree
         self._last: Moment | None = None
         self._model_id = ""
+        self._labels: tuple[str, ...] = ()
+
+    @property
+    def settings(self) -> FusionSettings:
+        return self._settings
+
+    @settings.setter
+    def settings(self, settings: FusionSettings) -> None:
+        """They count from the next frame. A label that the running model lacks is refused, and nothing changes."""
+        if self._labels:
+            settings.check_labels(self._labels)
+        if settings.wake_gesture != self._settings.wake_gesture:
+            self._woken = -np.inf
+        self._settings = settings
+        self._needed = _belief_needed(settings, self._labels)
+        self._leader: int | None = None  # it was chosen by the old strictness
+        self._review_time = -np.inf
 
     def step(self, event: SegmentEvent) -> Outcome:
         moment = event.moment
@@ -52,21 +68,18 @@ class Fusion:
         return Outcome(Belief(moment, event.labels, root, left, right, repetitions), gesture, rejection)
 
     def _restart(self, event: SegmentEvent) -> None:
-        labels, settings = event.labels, self._settings
+        self._labels = labels = event.labels
         self._model_id = event.model_id
         self._prior = normalised(np.array([*(self._weights.get(label, 1.0) for label in labels), 1.0]))
-        by_label = settings.strictness_by_label()
-        # The textbook's loss matrix: announce when a false command is expected to cost less than a miss.
-        odds = ODDS * np.array([by_label.get(label, settings.strictness) for label in labels])
-        self._needed = odds / (1 + odds)
+        self._needed = _belief_needed(self._settings, labels)
         self._candidates, self._movements = Candidates(len(labels)), Movements()
         self._propagate(self._prior, event.moment.time)
         self._memory = self._prior
-        self._leader: int | None = None
+        self._leader = None
         self._announced: Ongoing | None = None
         self._joined = event.moment.time + JOINING if event.moment.sequence else -np.inf
         self._earliest = np.full(len(labels), -np.inf)
-        self._armed_until = -np.inf
+        self._woken = -np.inf
 
     def _weigh(self, event: SegmentEvent) -> None:
         now, candidates, announced = event.moment.time, self._candidates, self._announced
@@ -82,7 +95,8 @@ class Fusion:
         self._leader = best if clear and root[best] > self._needed[best] else None
 
     def _propagate(self, prior: Array, now: float) -> None:
-        marginals = self._network(prior, likelihoods(self._candidates.evidence), LINK_NOISE)
+        network = loopy if self._settings.network == "loopy" else tree
+        marginals = network(prior, likelihoods(self._candidates.evidence), LINK_NOISE)
         self._root, self._believed = marginals.root, int(marginals.root.argmax())
         self._vectors = tuple(np.array([marginals.root, marginals.left, marginals.right], np.float32))
         self._review_time = now + REVIEW_GAP if marginals.root[-1] < AT_REST else np.inf
@@ -132,8 +146,15 @@ class Fusion:
         moment, label, settings = event.moment, event.labels[gesture], self._settings
         confidence = float(self._root[gesture])
         if label == settings.wake_gesture:
-            self._armed_until = moment.time + settings.armed_time
-        elif settings.wake_gesture and start > self._armed_until and label not in settings.always_armed:
+            self._woken = moment.time
+        elif settings.wake_gesture and start > self._woken + settings.armed_time and label not in settings.always_armed:
             return Rejection(moment, label, confidence, "not armed", start, end)
         hands = self._movements.hands_between(start, end)
         return Gesture(moment, f"{moment.stream:x}-{moment.sequence}", label, confidence, start, end, hands)
+
+
+def _belief_needed(settings: FusionSettings, labels: tuple[str, ...]) -> Array:
+    """The textbook's loss matrix: announce when a false command is expected to cost less than a miss."""
+    by_label = settings.strictness_by_label()
+    odds = ODDS * np.array([by_label.get(label, settings.strictness) for label in labels])
+    return odds / (1 + odds)
