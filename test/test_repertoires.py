@@ -145,6 +145,17 @@ def test_a_glimpse_of_the_covered_hand_tells_rubbing_from_a_one_handed_gesture(g
     assert ("repertoire_gestures" in fitted) == entwined
 
 
+@pytest.mark.parametrize("believed", [0, 40], ids=["dropped at once", "believed to be behind the other"])
+@pytest.mark.parametrize("count", [1, 3, 8])
+def test_a_false_second_hand_does_not_add_up_over_the_examples(count, believed):
+    def shown(seed):
+        both, one = rubbing(1, seed), rubbing(1, seed, sides=("left",))
+        covered = [replace(f, hands=(f.hands[0], replace(f.hands[1], state="occluded", score=0.0))) for f in both]
+        return [*one[:40], *both[40:43], *covered[43 : 43 + believed], *one[43 + believed :]]
+
+    assert "repertoire_gestures" not in teach([Example("wipe", str(n), shown(n)) for n in range(count)]).fitted
+
+
 def test_a_stored_model_keeps_its_repertoires(tmp_path):
     save_model(model(), tmp_path / "model")
     assert labels(load_model(tmp_path / "model"), rubbing(2, 9)) == ["backs"]

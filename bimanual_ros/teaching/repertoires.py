@@ -6,14 +6,15 @@ import numpy as np
 
 from bimanual_ros.geometry import Array
 from bimanual_ros.segments.examples import thinned
-from bimanual_ros.segments.features import PAIR, Observations
+from bimanual_ros.segments.features import ESTIMATED, PAIR, Observations
 from bimanual_ros.segments.repertoires import LAG, Likeness, Repertoires, are_apart, readings, swings
 from bimanual_ros.segments.ticks import TICK
 from bimanual_ros.teaching.takes import Take
 from bimanual_ros.teaching.thresholds import raised_above
 
-# A covered hand is seldom seen, and a lone one is now and then taken for two. But such accidents do not add up.
-LEAST_CONTACT = 0.1  # the examples' shares of time in contact, summed
+# A covered hand is seldom seen, and a lone one is now and then taken for two. This is a mean, so that such accidents
+# do not add up over the examples.
+LEAST_CONTACT = 0.045  # of the time, in which both hands are detected and touch
 APART_SHARE = 0.1  # of the time; hands that part for longer, as in clapping, are read well enough for a chain
 LIVELY_SWING = 0.7  # with less, nothing but a chain tells the gesture from its pose held still
 PAIRED_SHARE = 0.5  # of an example's time
@@ -33,7 +34,8 @@ def repertoires(gestures: Sequence[Sequence[Take]], ignored: Sequence[Observatio
 
 def _entwined(takes: Sequence[Take]) -> bool:
     seen = Observations.joined([take.ticks[take.core] for take in takes])
-    contact = seen.engaged[:, PAIR].mean() * len({take.source for take in takes})
+    both_detected = seen.weights[:, -1] > ESTIMATED  # the tracker believes for a while in a hand that it saw once
+    contact = (seen.engaged[:, PAIR] * both_detected).mean()
     together = contact >= LEAST_CONTACT and are_apart(seen).mean() < APART_SHARE
     return takes[0].periodic and together and swings(*_readings(takes)).mean() >= LIVELY_SWING
 
