@@ -27,6 +27,7 @@ from bimanual_ros.scenes.scene import Camera
 from bimanual_ros.segments.chain_scorer import ChainScorer
 from bimanual_ros.segments.examples import Example
 from bimanual_ros.segments.segmenter import Segmenter
+from bimanual_ros.teaching.review import review
 from bimanual_ros.teaching.training import teach
 
 SESSION = ("spread", "clap", "circle", "cross", "wave", "pull down", "spread")
@@ -184,6 +185,13 @@ def test_a_movement_filed_under_none_is_ignored():
     assert model.labels == ("spread",)
     assert labels(model, takes[3]) == []
     assert labels(model, shown("spread")[0]) == ["spread"]
+
+
+@pytest.mark.parametrize(("ignored", "crowded"), [("spread", ["spread"]), ("clap", ["clap"]), ("circle", [])])
+def test_the_review_names_a_movement_under_none_that_resembles_a_gesture(ignored, crowded):
+    examples = [example(label, take) for label in ("spread", "clap") for take in range(3)]
+    findings = review(teach([*examples, example(ignored, 7, filed_as="_none")]))
+    assert [str(each).split(",")[0] for each in findings] == [f"_none/7: looks like {label}" for label in crowded]
 
 
 def test_the_prior_alone_changes_the_events():

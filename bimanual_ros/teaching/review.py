@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bimanual_ros.geometry import Array
 from bimanual_ros.postures.classifier import PostureClassifier, held_hands
 from bimanual_ros.segments.examples import IGNORED_LABEL, POSTURE_PREFIX, Example, names_a_gesture
 from bimanual_ros.segments.features import PAIR, Layout, layout_for
@@ -63,6 +64,7 @@ def review(model: Model, lessons: Lessons | None = None) -> list[Finding]:
     for study in lessons.studies:
         findings += _odd_examples(held_out_fits(study.fits, study.takes), model.examples)
     findings += _look_alikes(model.labels, lessons.studies, layout_for(model.detector))
+    findings += _crowded_out(lessons, layout_for(model.detector))
     for first, second in PostureClassifier(model.examples).look_alikes():
         findings.append(Finding(POSTURE_PREFIX + first, None, f"looks like the posture {second}"))
     return findings
@@ -89,7 +91,7 @@ def _odd_examples(held_out: dict[int, float], examples: Sequence[Example]) -> It
 def _look_alikes(labels: Sequence[str], studies: Sequence[Study], layout: Layout) -> Iterator[Finding]:
     if len(labels) < 2:
         return
-    typical = [np.argsort(-study.fits.sum(axis=0))[:COMPARED_TAKES] for study in studies]
+    typical = [_typical(study) for study in studies]
     takes = [[study.takes[index] for index in indices] for study, indices in zip(studies, typical, strict=True)]
     pairs: set[tuple[int, int]] = set()
     for gesture, others in enumerate(_neighbours(takes, layout)):
@@ -100,6 +102,32 @@ def _look_alikes(labels: Sequence[str], studies: Sequence[Study], layout: Layout
                 pairs.add((min(gesture, other), max(gesture, other)))
     for first, second in sorted(pairs):
         yield Finding(labels[first], None, f"looks like {labels[second]}; the two may be confused")
+
+
+def _crowded_out(lessons: Lessons, layout: Layout) -> Iterator[Finding]:
+    """A gesture must be made more exactly than a movement to ignore resembles it, which may leave it no room."""
+    if not (lessons.ignored and lessons.labels):
+        return
+    typical = [
+        (gesture, study.chains[index]) for gesture, study in enumerate(lessons.studies) for index in _typical(study)
+    ]
+    fits = best_fits([chain for _, chain in typical], [ticks_of(example)[0] for example in lessons.ignored], layout)
+    alike = {
+        (example.name, gesture)
+        for example, row in zip(lessons.ignored, fits, strict=True)
+        for (gesture, _), fit in zip(typical, row, strict=True)
+        if fit > lessons.studies[gesture].expected - CONFUSED
+    }
+    for name, gesture in sorted(alike):
+        label = lessons.labels[gesture]
+        yield Finding(
+            IGNORED_LABEL, name, f"looks like {label}, which may now be missed; remove it or cut that part out"
+        )
+
+
+def _typical(study: Study) -> Array:
+    """The takes whose chains fit the others best."""
+    return np.argsort(-study.fits.sum(axis=0))[:COMPARED_TAKES]
 
 
 def _neighbours(gestures: Sequence[Sequence[Take]], layout: Layout) -> list[list[int]]:
