@@ -67,11 +67,15 @@ class Pipeline:
         if self.model:
             self.config.fusion.check_labels(self.model.labels)
         self._segmentation = Segmentation(self.config.segmentation)
+        self._wants_postures = postures or self.config.postures.pointer
+        self._start()
+
+    def _start(self) -> None:
+        self._segmentation.restart()
         self._tracker = Tracker(self.config.tracker)
         self._segmenter = Segmenter(self.model)
         self._fusion = Fusion(self.config.fusion)
-        wanted = postures or self.config.postures.pointer
-        self._postures = PostureStage(self.model, self.config.postures) if wanted else None
+        self._postures = PostureStage(self.model, self.config.postures) if self._wants_postures else None
         self._clock = StreamClock()
         self._source_time = SourceTime()
 
@@ -98,7 +102,7 @@ class Pipeline:
             with open_source(source, self.config.camera) as frames:
                 yield from self.run(frames)
             return
-        self._source_time = SourceTime()
+        self._start()
         for frame in source:
             yield self.step(frame)
 

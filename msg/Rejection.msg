@@ -5,6 +5,8 @@ string TOO_SMALL="too small"
 string AMBIGUOUS="ambiguous"
 string UNLIKE_ANYTHING_TAUGHT="unlike anything taught"
 string NOT_ARMED="not armed"
+string INTERRUPTED="interrupted"  # frames were missing, or a pause or another model cut it short
+string START_MISSED="start missed"  # it was under way when recognition began or resumed
 
 std_msgs/Header header  # capture time and optical frame of the image at which it was decided
 Moment moment  # which frame that is

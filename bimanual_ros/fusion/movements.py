@@ -1,24 +1,29 @@
 """Notice movements that end with no gesture, and say why."""
 
 from collections import deque
+from dataclasses import replace
 
 import numpy as np
 
 from bimanual_ros.fusion.outcomes import Reason, Rejection
 from bimanual_ros.geometry import Array, Box, enclosing
 from bimanual_ros.segments.events import SegmentEvent
+from bimanual_ros.sources.clock import SECOND
+from bimanual_ros.sources.frame import Moment
 
 SHORTEST, LONGEST = 0.5, 5.0  # s; a longer movement is reported in pieces
 REST = 0.4  # s with no hand taking part, which ends a movement
 TRAIL = 10.0  # s for which the hands' places are kept
 AFTERMATH = 1.0  # s after a gesture, in which the hands are on their way down
 SMALLEST_HAND = 24  # px
-LOST_SHARE = 0.25  # of a movement's frames
+LOST_SHARE = 0.25  # of a movement, that may pass with a hand lost or with no frame
 RIVAL_BELIEF = 0.5  # that the gestures must share, for the doubt to be which one it was
 
 
 class Movements:
-    def __init__(self) -> None:
+    def __init__(self, joined: float) -> None:
+        """A movement that starts before `joined` may have begun unseen."""
+        self._joined = joined
         self._trail: deque[tuple[float, Box]] = deque(maxlen=round(TRAIL * 60))
         self._quiet_until = -np.inf
         self._start: float | None = None
@@ -39,19 +44,34 @@ class Movements:
             if self._start is None and now > self._quiet_until:
                 self._start, self._frames, self._lost, self._sizes = now, 0, 0, []
                 self._nearest, self._nearest_evidence, self._belief = 0, -np.inf, belief
+                self._event, self._shortest_step, self._longest_step = event, np.inf, 0.0
         if self._start is None:
             return None
         self._note(event, belief)
-        start, end = self._start, self._trail[-1][0]
-        if waiting or not (event.moment.last or now - end > REST or now - start > LONGEST):
+        over = now - self._trail[-1][0] > REST or now - self._start > LONGEST
+        return self._close(SHORTEST) if event.moment.last or (over and not waiting) else None
+
+    def interrupt(self, moment: Moment) -> Rejection | None:
+        """The movement under way cannot be followed to this frame, on whose clock the rejection is."""
+        if not (rejection := self._close(shortest=0)):
             return None
-        self._start = None
-        if end - start < SHORTEST:
+        last = rejection.moment
+        passed = moment.time - last.time if moment.stream == last.stream else (moment.stamp - last.stamp) / SECOND
+        shift = moment.time - max(passed, 0) - last.time
+        start, end = rejection.start + shift, rejection.end + shift
+        return replace(rejection, moment=moment, reason="interrupted", start=start, end=end)
+
+    def _close(self, shortest: float) -> Rejection | None:
+        start, self._start = self._start, None
+        if start is None or (end := self._trail[-1][0]) - start < shortest:
             return None
-        confidence = float(self._belief[self._nearest])
-        return Rejection(event.moment, event.labels[self._nearest], confidence, self._reason(), start, end)
+        label, confidence = self._event.labels[self._nearest], float(self._belief[self._nearest])
+        return Rejection(self._event.moment, label, confidence, self._reason(start, end), start, end)
 
     def _note(self, event: SegmentEvent, belief: Array) -> None:
+        if step := event.moment.time - self._event.moment.time:
+            self._shortest_step, self._longest_step = min(self._shortest_step, step), max(self._longest_step, step)
+        self._event = event
         self._frames += 1
         self._lost += event.hand_lost
         if event.hands:
@@ -59,9 +79,13 @@ class Movements:
         if len(event.left) and (totals := event.left + event.right + event.pair).max() > self._nearest_evidence:
             self._nearest, self._nearest_evidence, self._belief = int(totals.argmax()), totals.max(), belief
 
-    def _reason(self) -> Reason:
+    def _reason(self, start: float, end: float) -> Reason:
         if np.sort(self._belief[:-1])[:-1].sum() > self._belief[-1] and self._belief[-1] < 1 - RIVAL_BELIEF:
             return "ambiguous"
         if np.median(self._sizes) < SMALLEST_HAND:
             return "too small"
+        if start < self._joined:
+            return "start missed"
+        if self._longest_step - self._shortest_step > LOST_SHARE * (end - start):
+            return "interrupted"
         return "hand lost" if self._lost > LOST_SHARE * self._frames else "unlike anything taught"

@@ -6,7 +6,9 @@ from typing import Literal
 from bimanual_ros.geometry import Array, Box
 from bimanual_ros.sources.frame import Moment
 
-Reason = Literal["hand lost", "too small", "ambiguous", "unlike anything taught", "not armed"]
+Reason = Literal[
+    "hand lost", "too small", "ambiguous", "unlike anything taught", "not armed", "interrupted", "start missed"
+]
 
 
 @dataclass(frozen=True, slots=True)

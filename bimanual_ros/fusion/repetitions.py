@@ -15,11 +15,12 @@ class Ongoing:
     counted: float  # s; the end of the last repetition
     end: float  # s; of the last account, which may have lingered
     earlier: int  # repetitions before the present run of cycles
+    stalled: float = 0.0  # s; the longest that a frame has been overdue, in which a cycle may have passed unseen
 
     @property
     def until(self) -> float:
         """An account of the same gesture that starts before this goes on with it."""
-        return self.end + (CYCLE_GAP if self.periodic else REPEAT_GAP)
+        return self.end + (CYCLE_GAP + self.stalled if self.periodic else REPEAT_GAP)
 
     def go_on(self, start: float, end: float, cycles: int) -> None:
         if start > self.counted - OVERLAP * (end - start) / cycles:

@@ -11,7 +11,7 @@ from bimanual_ros.fusion.outcomes import Belief, Gesture, Outcome, Rejection
 from bimanual_ros.fusion.repetitions import Ongoing
 from bimanual_ros.fusion.settings import FusionSettings
 from bimanual_ros.geometry import Array
-from bimanual_ros.segments.events import SegmentEvent, follows
+from bimanual_ros.segments.events import SegmentEvent
 from bimanual_ros.sources.frame import Moment
 
 LINK_NOISE = 1e-5  # the thesis's 0.2 would cap belief at 0.82 for a single gesture
@@ -32,6 +32,8 @@ class Fusion:
         self._last: Moment | None = None
         self._model_id = ""
         self._labels: tuple[str, ...] = ()
+        self._movements = Movements(joined=-np.inf)
+        self._announced: Ongoing | None = None
 
     @property
     def settings(self) -> FusionSettings:
@@ -51,10 +53,15 @@ class Fusion:
 
     def step(self, event: SegmentEvent) -> Outcome:
         moment = event.moment
-        if not follows(moment, self._last) or event.model_id != self._model_id:
-            self._restart(event)
-        self._last = moment
         gesture = rejection = None
+        if not moment.follows(self._last) or event.model_id != self._model_id:
+            rejection = self._movements.interrupt(moment)
+            self._restart(event)
+        elif self._last:
+            usual, self._period = self._period, moment.time - self._last.time
+            if self._announced and self._last.time < self._announced.until:
+                self._announced.stalled = max(self._announced.stalled, self._period - usual)
+        self._last = moment
         if event.labels:
             if len(event.left) or self._leader is not None or moment.time >= self._review_time:
                 self._weigh(event)
@@ -62,22 +69,30 @@ class Fusion:
             gesture = decided if isinstance(decided, Gesture) else None
             waiting = self._leader is not None or (event.part != "rest" and not len(event.left))
             ignored = self._movements.step(event, self._root, waiting)
-            rejection = decided if isinstance(decided, Rejection) else ignored
+            rejection = decided if isinstance(decided, Rejection) else rejection or ignored
         announced, (root, left, right) = self._announced, self._vectors
         repetitions = announced.repetitions if announced and self._believed == announced.gesture else 0
         return Outcome(Belief(moment, event.labels, root, left, right, repetitions), gesture, rejection)
 
     def _restart(self, event: SegmentEvent) -> None:
+        moment, last = event.moment, self._last
+        broken_off = last is not None and not last.last
+        # After a gap this stage knows what it has announced. After its own start, a pause or a lesson, it does not.
+        resumed = broken_off and event.model_id == self._model_id
+        going_on = last and last.stream == moment.stream and self._announced and last.time < self._announced.until
+        self._joined = moment.time + JOINING if moment.sequence else -np.inf
+        self._cycles_are_news = resumed and not going_on
+        self._period = np.inf  # s between the last two frames
+        self._movements = Movements(moment.time + JOINING if moment.sequence or broken_off else -np.inf)
         self._labels = labels = event.labels
         self._model_id = event.model_id
         self._prior = normalised(np.array([*(self._weights.get(label, 1.0) for label in labels), 1.0]))
         self._needed = _belief_needed(self._settings, labels)
-        self._candidates, self._movements = Candidates(len(labels)), Movements()
+        self._candidates = Candidates(len(labels))
         self._propagate(self._prior, event.moment.time)
         self._memory = self._prior
         self._leader = None
-        self._announced: Ongoing | None = None
-        self._joined = event.moment.time + JOINING if event.moment.sequence else -np.inf
+        self._announced = None
         self._earliest = np.full(len(labels), -np.inf)
         self._woken = -np.inf
 
@@ -119,7 +134,9 @@ class Fusion:
         repetitions = max(round(cycles * (end - own_start) / (end - start)), 1)
         self._announced = Ongoing(leader, periodic, repetitions, end, end, earlier=repetitions - cycles)
         self._consume(self._announced)
-        return None if own_start < self._joined else self._announce(event, leader, float(own_start), end)
+        if own_start < self._joined and not (periodic and self._cycles_are_news):
+            return Rejection(moment, event.labels[leader], float(self._root[leader]), "start missed", start, end)
+        return self._announce(event, leader, float(own_start), end)
 
     def _rival_is_alive(self, event: SegmentEvent, leader: int) -> bool:
         """Whether a longer account, of which this one may be the first part, is heading for more evidence."""

@@ -73,7 +73,7 @@ class PostureStage:
 
     def step(self, tracks: HandTracks) -> Postures:
         moment = tracks.moment
-        changes = list(self.lost().changes) if self._moment and self._moment.stream != moment.stream else []
+        changes = list(self.lost().changes) if self._moment and not moment.follows(self._moment) else []
         self._moment = moment
         for each in tracks.hands:
             if (before := self._sides.get(each.id, each.side)) != each.side:  # the tracker has corrected itself

@@ -14,7 +14,7 @@ from bimanual_ros.segmentation.classical import SkinFinder, ThresholdFinder, rea
 from bimanual_ros.segmentation.detections import HandDetection, HandDetections, View
 from bimanual_ros.segmentation.picture import GreyPicture, Orientation, Picture
 from bimanual_ros.segmentation.settings import SegmentationSettings
-from bimanual_ros.sources.frame import Frame
+from bimanual_ros.sources.frame import Frame, Moment
 
 _PICTURES: dict[str, Callable[[Array, Orientation, float], Picture]] = {
     "learned": Picture,
@@ -44,10 +44,14 @@ class Segmentation:
             from bimanual_ros.segmentation.networks import Networks  # imports LiteRT
 
             self._networks = Networks(settings.model_dir)
-        self._start(None, 0, 0)
+        self._last: Moment | None = None
+        self._start(0, 0)
 
-    def _start(self, stream: int | None, width: int, height: int) -> None:
-        self._stream = stream
+    def restart(self) -> None:
+        """The next frame is looked at afresh, whatever its moment."""
+        self._last = None
+
+    def _start(self, width: int, height: int) -> None:
         self._orientation = Orientation(width, height, self.settings.rotation, self.settings.mirrored)
         self._camera = CameraMotion()
         self._boxes: list[Box] = []
@@ -58,8 +62,9 @@ class Segmentation:
     def step(self, frame: Frame) -> HandDetections:
         """A frame is not looked at if the next one will come soon enough."""
         moment, (height, width) = frame.moment, frame.image.shape[:2]
-        if moment.stream != self._stream:
-            self._start(moment.stream, width, height)
+        if not moment.follows(self._last):
+            self._start(width, height)
+        self._last = moment
         found, next_time, self._time = self._found, 2 * moment.time - self._time, moment.time
         same_size = self._orientation.frame_size == (width, height)
         if found and same_size and 0 < next_time - found.moment.time < self._finder.longest_gap:

@@ -8,7 +8,6 @@ from bimanual_ros.segmentation.detections import View
 from bimanual_ros.sources.frame import Moment
 
 Part = Literal["rest", "begin", "occlusion", "middle", "end"]
-LONGEST_GAP = 0.5  # s between frames
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,8 +36,3 @@ class SegmentEvent:
     hands: Box | None  # px; around the hands that take part now
     hand_size: float  # px; of the smaller of them, 0 when there is none
     hand_lost: bool  # one of them dropped out of sight
-
-
-def follows(moment: Moment, last: Moment | None) -> bool:
-    """Whether a movement can be followed from the last frame to this one."""
-    return last is not None and last.stream == moment.stream and 0 < moment.time - last.time <= LONGEST_GAP

@@ -9,7 +9,7 @@ from bimanual_ros.errors import InputError
 from bimanual_ros.geometry import Array, enclosing
 from bimanual_ros.segments.accounts import NO_ACCOUNTS, Accounts, Scorer
 from bimanual_ros.segments.chain_scorer import ChainScorer
-from bimanual_ros.segments.events import Part, SegmentEvent, follows
+from bimanual_ros.segments.events import Part, SegmentEvent
 from bimanual_ros.segments.features import observe
 from bimanual_ros.segments.model import Model
 from bimanual_ros.segments.packed import SIDES, pack
@@ -73,7 +73,7 @@ class Segmenter:
             raise InputError(f"the model was taught with the {model.detector} detector, not {tracks.view.detector}")
         last, moment = self._last, tracks.moment
         self._last = moment
-        if not follows(moment, last):
+        if not moment.follows(last):
             self._clear()
             self._hand_seen = moment.time
         elif moment.time - self._hand_seen > DESERTED:

@@ -3,10 +3,9 @@
 import logging
 import secrets
 
-from bimanual_ros.sources.frame import Moment
+from bimanual_ros.sources.frame import LONGEST_GAP, Moment, is_unbroken
 
 SECOND = 1_000_000_000  # ns
-LONGEST_GAP = SECOND  # ns; a movement cannot be followed across more
 LONGEST_SLIP = SECOND // 2  # ns; a stamp up to this much earlier is a late frame, not a jump
 
 log = logging.getLogger(__name__)
@@ -30,7 +29,7 @@ class StreamClock:
         if latest and -LONGEST_SLIP <= stamp - latest.stamp <= 0:
             self.dropped += 1
             return None
-        if latest and 0 < stamp - latest.stamp <= LONGEST_GAP:
+        if latest and is_unbroken((stamp - latest.stamp) / SECOND):
             stream, sequence = latest.stream, latest.sequence + 1
         else:
             # Random, so that a restarted process never repeats a stream, nor the event ids made from it.
@@ -45,7 +44,7 @@ class StreamClock:
     def _usable(self, stamp: int, arrival: int) -> int:
         if stamp != self._raw_stamp:
             self._raw_stamp, self._raw_stamp_arrival = stamp, arrival
-        if stamp and arrival - self._raw_stamp_arrival <= LONGEST_GAP:
+        if stamp and arrival - self._raw_stamp_arrival <= LONGEST_GAP * SECOND:
             return stamp
         if not self._warned:
             self._warned = True

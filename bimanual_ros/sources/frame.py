@@ -4,10 +4,12 @@ from dataclasses import dataclass
 
 from bimanual_ros.geometry import Array
 
+LONGEST_GAP = 1.0  # s between frames. Every stage follows a movement across less, and starts afresh after more
+
 
 @dataclass(frozen=True, slots=True)
 class Moment:
-    """Which frame a record speaks of. Every stage starts afresh when `stream` changes."""
+    """Which frame a record speaks of. Every stage starts afresh at one that does not follow the last."""
 
     stream: int  # unique to one unbroken run of frames; a restart or a jump in time makes a new one
     sequence: int  # counts the stream's frames from 0, so a later stage can see a gap
@@ -15,6 +17,15 @@ class Moment:
     stamp: int = 0  # capture time, ns
     frame_id: str = ""  # the camera's optical frame
     last: bool = False  # a recording ends here, so whatever is pending must be decided now
+
+    def follows(self, last: "Moment | None") -> bool:
+        """Whether a movement can be followed from that frame to this one."""
+        return last is not None and last.stream == self.stream and is_unbroken(self.time - last.time)
+
+
+def is_unbroken(step: float) -> bool:
+    """Whether so many seconds between two frames are no gap."""
+    return 0 < round(step, 9) <= LONGEST_GAP  # in ns, as stamps are, so that a step of just the limit has one answer
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,7 +12,7 @@ from bimanual_ros.tracking.tracks import HandState
 LANDMARK_VARIANCE = 0.08**2  # hand sizes²; a box around landmarks jitters more than one around a blob
 SIZE_TIME = 0.3  # s over which the size is smoothed
 COASTING_TIME = 0.08  # s in which an unseen hand's velocity falls to 1/e
-LONGEST_GAP = 0.25  # s unseen, after which the old velocity says nothing
+VELOCITY_LIFE = 0.25  # s unseen, after which the old velocity says nothing
 FASTEST = 25.0  # hand sizes/s; a detection that would need more is another hand, or a cut in the video
 LEAP = 0.5  # hand sizes by which a fresh detection may differ from the last, however short the step
 TETHER = 0.2  # hand sizes: a hand much further from the one in front of it would be seen
@@ -50,14 +50,14 @@ class FollowedHand:
     def reaches(self, detection: HandDetection, time: float) -> bool:
         """Whether the movement so far leads to this detection, so that the filter can go on."""
         unseen = time - self.seen
-        if self.state == "hidden" and unseen > LONGEST_GAP:
+        if self.state == "hidden" and unseen > VELOCITY_LIFE:
             return False
         leap = math.hypot(*offset(self.box, detection.box)) / self.size
         return self.continues_as(detection) or leap < LEAP + FASTEST * unseen
 
     def see(self, detection: HandDetection, time: float) -> None:
         unseen = time - self.seen
-        if unseen > LONGEST_GAP:
+        if unseen > VELOCITY_LIFE:
             self.rectangle = Rectangle(detection.box, self.rectangle.centre_velocity * 2)
         else:
             self.rectangle.correct(detection.box, MEASUREMENT_VARIANCE if is_blob(detection) else LANDMARK_VARIANCE)
@@ -66,7 +66,7 @@ class FollowedHand:
 
     def hide(self, step: float, time: float) -> None:
         self.state = "hidden"
-        self._coast(step if time - self.seen <= LONGEST_GAP else math.inf, (0.0, 0.0))
+        self._coast(step if time - self.seen <= VELOCITY_LIFE else math.inf, (0.0, 0.0))
 
     def stay_behind(self, front: "FollowedHand", step: float) -> None:
         """Go on as before, but no further than the hand in front can cover."""

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from bimanual_ros.geometry import Box, enclosing
 from bimanual_ros.segmentation.detections import HandDetection, HandDetections, View
+from bimanual_ros.sources.frame import Moment
 from bimanual_ros.tracking.association import associate, without_stray, without_twin
 from bimanual_ros.tracking.hand import FollowedHand, is_unconfirmed
 from bimanual_ros.tracking.identity import Identity, probability
@@ -32,6 +33,7 @@ class Tracker:
     def __init__(self, settings: TrackerSettings | None = None, judge: Judge = weigh_parting) -> None:
         self.settings = settings or TrackerSettings()
         self._judge = judge
+        self._moment: Moment | None = None
         self._start()
 
     def _start(self) -> None:
@@ -43,10 +45,10 @@ class Tracker:
 
     def step(self, detections: HandDetections) -> HandTracks:
         moment, view = detections.moment, detections.view
-        last = self._last if self._last and self._last.moment.stream == moment.stream else None
-        if last is None:
+        if not moment.follows(self._moment):
             self._start()
-        elapsed = max(moment.time - last.moment.time, 0.0) if last else 0.0
+        last, self._moment = self._last, moment
+        elapsed = moment.time - last.moment.time if last else 0.0
         step = min(elapsed, LONGEST_STEP)
         if last and detections.repeated:
             hands = tuple(_moved_on(hand, view, step) for hand in last.hands)
