@@ -34,6 +34,7 @@ class Fusion:
         self._labels: tuple[str, ...] = ()
         self._movements = Movements(joined=-np.inf)
         self._announced: Ongoing | None = None
+        self._period = np.inf  # s between the last two frames
 
     @property
     def settings(self) -> FusionSettings:
@@ -82,7 +83,7 @@ class Fusion:
         going_on = last and last.stream == moment.stream and self._announced and last.time < self._announced.until
         self._joined = moment.time + JOINING if moment.sequence else -np.inf
         self._cycles_are_news = resumed and not going_on
-        self._period = np.inf  # s between the last two frames
+        self._period = np.inf
         self._movements = Movements(moment.time + JOINING if moment.sequence or broken_off else -np.inf)
         self._labels = labels = event.labels
         self._model_id = event.model_id
