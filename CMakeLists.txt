@@ -14,6 +14,14 @@ file(GLOB interfaces RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS msg/*.msg 
 rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces}
   DEPENDENCIES builtin_interfaces geometry_msgs sensor_msgs std_msgs)
 
+# Some releases of the generator export NumPy's include folder. CMake refuses that when it lies in the
+# source tree, as .venv does, and no other package needs it.
+set(python_messages ${PROJECT_NAME}__rosidl_generator_py)
+get_target_property(python_headers ${python_messages} INTERFACE_INCLUDE_DIRECTORIES)
+if(python_headers)
+  set_property(TARGET ${python_messages} PROPERTY INTERFACE_INCLUDE_DIRECTORIES "$<BUILD_INTERFACE:${python_headers}>")
+endif()
+
 # The message generator has already called ament_python_install_package for this name.
 ament_get_python_install_dir(python_dir)
 install(DIRECTORY ${PROJECT_NAME} DESTINATION ${python_dir} PATTERN __pycache__ EXCLUDE)
@@ -28,6 +36,12 @@ endfunction()
 install_program(bimanual cli.main bin)
 install_program(stages nodes.main lib/${PROJECT_NAME})
 install_program(example_tree behaviour.example_tree lib/${PROJECT_NAME})
+
+if(BUILD_TESTING)
+  find_package(ament_cmake_pytest REQUIRED)
+  # The default limit of 60 s is for one file. This is the whole suite, perhaps on a robot's small computer.
+  ament_add_pytest_test(pytest test TIMEOUT 7200 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endif()
 
 ament_export_dependencies(rosidl_default_runtime)
 ament_package()
