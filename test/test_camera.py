@@ -21,8 +21,8 @@ class Device:
     def __init__(self):
         self.plugged, self.in_use, self.properties, self.levels = True, False, {}, queue.Queue()
 
-    def open(self, *_):
-        self.in_use = self.plugged
+    def open(self, *arguments):
+        self.in_use, self.opened_with = self.plugged, arguments
         return self
 
     def isOpened(self):  # noqa: N802
@@ -84,6 +84,12 @@ def test_an_unplugged_camera_says_so_and_resumes_in_a_new_stream(device):
         assert (after.image.max(), after.moment.sequence) == (2, 0)
         assert after.moment.stream != before.moment.stream
         assert "plugged" not in source.problem
+
+
+@pytest.mark.parametrize(("name", "given"), [("0", 0), (BY_ID, BY_ID)])
+def test_a_device_is_opened_through_v4l2(device, name, given):
+    with open_source(name):
+        assert device.opened_with == (given, cv2.CAP_V4L2)
 
 
 def test_a_silent_camera_says_so(device):

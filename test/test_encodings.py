@@ -28,6 +28,8 @@ def encoded(encoding):
     if encoding in ("nv21", "nv12"):
         chroma = np.dstack([v, u] if encoding == "nv21" else [u, v])[::2, ::2].reshape(24, 64)
         return replace(image_message(np.vstack([y, chroma]), encoding=encoding), height=48)
+    if encoding == "nv24":
+        return replace(image_message(np.vstack([y, np.dstack([u, v]).reshape(96, 64)]), encoding=encoding), height=48)
     if encoding in BAYER:
         pixels = np.empty_like(GREY)
         for (row, column), name in zip(np.ndindex(2, 2), encoding[6:10], strict=True):
@@ -48,7 +50,7 @@ def difference(first, second):
     return np.abs(first.astype(int) - second).mean()
 
 
-@pytest.mark.parametrize("encoding", COLOUR)
+@pytest.mark.parametrize("encoding", [*COLOUR, "nv24"])
 def test_every_colour_encoding_gives_the_same_picture(encoding):
     assert difference(decoded(encoded(encoding)), PICTURE) < 3  # what halving the colour resolution loses
 
@@ -75,8 +77,16 @@ def test_a_dark_frame_is_not_mistaken_for_a_shallower_sensor():
     assert decoder.decode(image_message(np.full((2, 2), 160, np.uint16), encoding="mono16")).max() == 10
 
 
-def test_nv21_whose_step_counts_the_chroma_is_read():
-    assert np.array_equal(decoded(replace(encoded("nv21"), step=96)), decoded(encoded("nv21")))
+@pytest.mark.parametrize(("encoding", "step"), [("nv21", 96), ("nv24", 192)])
+def test_a_step_that_counts_the_chroma_is_read(encoding, step):
+    assert np.array_equal(decoded(replace(encoded(encoding), step=step)), decoded(encoded(encoding)))
+
+
+def test_nv24_pads_its_chroma_rows_twice_as_much():
+    message = encoded("nv24")
+    luma, chroma = (plane.reshape(48, -1) for plane in np.split(message.data, [64 * 48]))
+    data = np.concatenate([np.pad(luma, ((0, 0), (0, 7))), np.pad(chroma, ((0, 0), (0, 14)))], axis=None)
+    assert np.array_equal(decoded(replace(message, step=71, data=data)), decoded(message))
 
 
 @pytest.mark.parametrize(
@@ -102,6 +112,7 @@ WIDE = np.zeros((1, 8193), np.uint8)
     ("message", "cause"),
     [
         (replace(RAW, data=RAW.data[:-1]), "buffer is short"),
+        (replace(encoded("nv24"), data=encoded("nv24").data[:-1]), "buffer is short"),
         (replace(RAW, step=64), "step is 64"),
         (replace(RAW, width=0), "empty"),
         (replace(RAW, encoding="16UC1"), "depth"),

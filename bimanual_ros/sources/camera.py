@@ -3,6 +3,7 @@
 import logging
 import os
 import re
+import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -148,7 +149,9 @@ def _open_pipeline(pipeline: str) -> cv2.VideoCapture:
 
 def _open_device(name: str, settings: CameraSettings) -> cv2.VideoCapture:
     device = Path(f"/dev/video{name}" if name.isdecimal() else name)
-    capture = cv2.VideoCapture(int(name)) if name.isdecimal() else cv2.VideoCapture(name, cv2.CAP_V4L2)
+    # Left to choose, apt's OpenCV takes GStreamer, which ignores the pixel format and gives no capture time.
+    backend = cv2.CAP_V4L2 if sys.platform == "linux" else cv2.CAP_ANY
+    capture = cv2.VideoCapture(int(name), backend) if name.isdecimal() else cv2.VideoCapture(name, backend)
     if not capture.isOpened():
         if not device.exists():
             raise InputError(f"camera {name}: there is no {device}; is it plugged in?")

@@ -35,6 +35,7 @@ LAYOUTS = {
     **dict.fromkeys(("yuv422", "uyvy"), Layout(2, cv2.COLOR_YUV2BGR_UYVY)),
     **dict.fromkeys(("yuv422_yuy2", "yuyv"), Layout(2, cv2.COLOR_YUV2BGR_YUY2)),
     **_SEMI_PLANAR,
+    "nv24": Layout(1, None),
     "8uc1": _COLOURS["mono"],
     "8uc3": _COLOURS["bgr"],
     "8uc4": _COLOURS["bgra"],
@@ -100,14 +101,31 @@ def _unpacked(message: Any) -> tuple[Array, int | None]:
         if 2 * step == 3 * width and buffer.size == step * rows:  # this driver counts the chroma in `step`
             step = width
         rows += rows // 2
-    row_bytes = width * channels * sample_bytes
+    if encoding == "nv24":
+        return _nv24_as_bgr(buffer, width, rows, step), None
+    _check_rows(buffer, encoding, width, width * channels * sample_bytes, rows, step)
+    sample = np.dtype(f"{'>' if message.is_bigendian else '<'}u{sample_bytes}")
+    strides = (step, channels * sample_bytes, sample_bytes)
+    return np.ndarray((rows, width, channels), sample, buffer, strides=strides), to_bgr
+
+
+def _check_rows(buffer: Array, encoding: str, width: int, row_bytes: int, rows: int, step: int) -> None:
     if step < row_bytes:
         raise InputError(f"the image's step is {step} bytes, but {width} pixels of {encoding} take {row_bytes}")
     if buffer.size < (needed := step * (rows - 1) + row_bytes):
         raise InputError(f"the image's buffer is short: {buffer.size} bytes of {needed}")
-    sample = np.dtype(f"{'>' if message.is_bigendian else '<'}u{sample_bytes}")
-    strides = (step, channels * sample_bytes, sample_bytes)
-    return np.ndarray((rows, width, channels), sample, buffer, strides=strides), to_bgr
+
+
+def _nv24_as_bgr(buffer: Array, width: int, rows: int, step: int) -> Array:
+    """A plane of Y, then one of U and V for every pixel, whose rows are twice as long."""
+    if step >= 3 * width and buffer.size == step * rows:  # this driver counts the chroma in `step`
+        step //= 3
+    _check_rows(buffer, "nv24", width, width, 3 * rows, step)
+    luma = np.ndarray((rows, width), np.uint8, buffer, strides=(step, 1))
+    chroma = np.ndarray((rows, width, 2), np.uint8, buffer, offset=step * rows, strides=(2 * step, 2, 1))
+    # OpenCV has no NV24, but each pixel taken twice is a YUY2 pair.
+    pairs = np.dstack([luma, chroma[..., 0], luma, chroma[..., 1]]).reshape(rows, 2 * width, 2)
+    return cv2.cvtColor(pairs, cv2.COLOR_YUV2BGR_YUY2)[:, ::2]
 
 
 def _decompressed(message: Any) -> tuple[Array, int | None]:
