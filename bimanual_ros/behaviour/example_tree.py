@@ -13,17 +13,17 @@ from py_trees.behaviour import Behaviour
 from py_trees.common import Status
 from py_trees.composites import Selector, Sequence
 from py_trees.trees import BehaviourTree
-from rclpy.duration import Duration
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
+from bimanual_ros.behaviour.base import Base
 from bimanual_ros.behaviour.condition import GestureMade
 
 TICK_PERIOD = 0.1  # s
 TURN_RATE = 0.5  # rad/s
 SPEED = 0.15  # m/s
 DRIVE_TIME = 2.0  # s
-STOP_PATIENCE = 10  # s for the base to confirm the last command
+BASE_FRAME = "base_link"
 
 
 class Approach(Behaviour):
@@ -34,8 +34,13 @@ class Approach(Behaviour):
         self._call = call
 
     def setup(self, **kwargs: Any) -> None:
-        self._clock = kwargs["node"].get_clock()
-        self._velocity = kwargs["node"].create_publisher(Twist, "cmd_vel", 10)
+        node = kwargs["node"]
+        self._clock, self._base = node.get_clock(), Base(node, BASE_FRAME)
+        node.create_timer(TICK_PERIOD, self._match_base)
+
+    def _match_base(self) -> None:
+        if self.status != Status.RUNNING:  # whoever was told to move must also get the halt
+            self._base.match_subscribers()
 
     def initialise(self) -> None:
         self._began, self._bearing = self._clock.now(), self._call.gesture.bearing
@@ -45,22 +50,22 @@ class Approach(Behaviour):
         if not 0 <= elapsed < turn_time + DRIVE_TIME:
             return Status.SUCCESS
         turn = Twist(angular=Vector3(z=math.copysign(TURN_RATE, self._bearing)))
-        self._velocity.publish(turn if elapsed < turn_time else Twist(linear=Vector3(x=SPEED)))
+        self._base.drive(turn if elapsed < turn_time else Twist(linear=Vector3(x=SPEED)))
         return Status.RUNNING
 
     def terminate(self, new_status: Status) -> None:
         if self.status == Status.RUNNING:
-            self._velocity.publish(Twist())
+            self._base.drive(Twist())
 
     def shutdown(self) -> None:
-        # DDS drops what a publisher has not delivered when it goes, and the robot would drive on.
-        self._velocity.wait_for_all_acked(Duration(seconds=STOP_PATIENCE))
+        self._base.wait_for_delivery()
 
 
 def make_tree(come: str, stop: str) -> BehaviourTree:
     call = GestureMade("called?", come)
     obey = Sequence("come here", memory=True, children=[call, Approach(call)])
-    return BehaviourTree(Selector("gestures", memory=False, children=[GestureMade("told to stop?", stop), obey]))
+    halt = GestureMade("told to stop?", stop, max_age=math.inf, cancels=[call])  # a late stop is better than none
+    return BehaviourTree(Selector("gestures", memory=False, children=[halt, obey]))
 
 
 def main() -> None:

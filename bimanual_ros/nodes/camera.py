@@ -3,6 +3,8 @@
 from dataclasses import replace
 from pathlib import Path
 
+from builtin_interfaces.msg import Duration as DurationMessage
+from rclpy.duration import Duration
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo
 
@@ -20,9 +22,11 @@ from bimanual_ros.sources.camera import Camera
 from bimanual_ros.sources.frame import Frame
 from bimanual_ros.sources.opening import open_source
 from bimanual_ros.sources.source import Source
+from bimanual_ros.sources.stamp_offset import STAMP_OFFSET_TOPIC, StampOffset
 
 FRAME_PATIENCE = 0.1  # s; after it, look whether to stop and whether a driver has appeared
 COMPLAIN_AFTER = 3.0  # s without a frame; a driver's start and its discovery take less
+_OFFSET_LOG_PERIOD = 60.0  # s; the offset of a drifting clock keeps changing
 
 
 class CameraNode(StageNode):
@@ -33,6 +37,9 @@ class CameraNode(StageNode):
         self._debug_image = DebugImage(self)
         self._info = self.create_publisher(CameraInfo, "calibration", LATCHED)
         self._time = self.create_publisher(Clock, "/clock", 1) if self._wiring.clock else None
+        self._offsets = self.create_publisher(DurationMessage, STAMP_OFFSET_TOPIC, LATCHED)
+        self._offsets.publish(DurationMessage())  # listeners may hold an earlier run's
+        self._offset = StampOffset()
         self._window = Window(graph.stopping)
         self._source_drops = 0
         self._complaint = ""
@@ -42,7 +49,7 @@ class CameraNode(StageNode):
 
     def _open(self) -> ImageTopic | Source:
         if self._wiring.image_topic and not self.replay:
-            return ImageTopic(self, self._wiring.image_topic, self._offer_info)
+            return ImageTopic(self, self._wiring.image_topic, self._offer_info, self._watch_offset)
         source = self.graph.resources.enter_context(open_source(self._wiring.source, self.config.camera, patient=True))
         if self.replay and source.live:
             raise InputError(f"{source.name}: is a camera; a replay needs a bag or a video")
@@ -53,6 +60,11 @@ class CameraNode(StageNode):
     def _offer_info(self, info: CameraInfo) -> None:
         if not self._wiring.calibration:
             self._info.publish(info)
+
+    def _watch_offset(self, stamp: int, arrival: int) -> None:
+        if self._offset.observe(stamp, arrival):
+            self._offsets.publish(Duration(nanoseconds=self._offset.nanoseconds).to_msg())
+            self.get_logger().warning(f"{self._source.name}: {self._offset}", throttle_duration_sec=_OFFSET_LOG_PERIOD)
 
     def connect(self) -> None:
         super().connect()
@@ -74,6 +86,8 @@ class CameraNode(StageNode):
         for frame in paced(self._source, self._wiring.rate, stopping, lossless=self.replay):
             if self.replay:
                 self._window.sending(frame.moment)
+            else:
+                self._watch_offset(frame.moment.stamp, self.get_clock().now().nanoseconds)
             self.receive(frame)
             self._window.wait_for_room(drain=frame.moment.last)
         stopping.set()
@@ -93,7 +107,7 @@ class CameraNode(StageNode):
         return "the replay is waiting for the other stages" if stuck else ""
 
     def activity(self) -> str:
-        return f"reading {self._source.name}"
+        return f"reading {self._source.name}" + (f"; {self._offset}" if self._offset.nanoseconds else "")
 
     def watch(self) -> None:
         dropped = self._source.dropped

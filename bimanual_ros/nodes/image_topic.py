@@ -27,12 +27,15 @@ _COMPLAINT_PERIOD = 10.0  # s between messages about unusable images
 class ImageTopic:
     """Like a Camera: the executor only queues messages, and `next_frame` decodes those that are still wanted."""
 
-    def __init__(self, node: Node, topic: str, on_info: Callable[[CameraInfo], None]) -> None:
+    def __init__(
+        self, node: Node, topic: str, on_info: Callable[[CameraInfo], None], on_stamp: Callable[[int, int], None]
+    ) -> None:
+        """`on_stamp` gets each frame's stamp and its arrival time."""
         try:
             self.name = node.resolve_topic_name(topic)
         except RuntimeError:
             raise InputError(f"setting image_topic: {topic!r} is not a valid topic name") from None
-        self._node, self._on_info = node, on_info
+        self._node, self._on_info, self._on_stamp = node, on_info, on_stamp
         self._clock, self._decoder = StreamClock(), ImageDecoder()
         self._waiting: deque[tuple[Any, int]] = deque(maxlen=WAITING_FRAMES)
         self._arrived = threading.Condition()
@@ -69,13 +72,23 @@ class ImageTopic:
             complaint = f"{self.name}: frame dropped: {error}"
             self._node.get_logger().warning(complaint, throttle_duration_sec=_COMPLAINT_PERIOD)
             return None
-        moment = self._clock.moment(to_stamp(message.header.stamp), arrival, message.header.frame_id)
+        stamp = to_stamp(message.header.stamp)
+        moment = self._clock.moment(stamp, arrival, message.header.frame_id)
         if moment is None:
+            self._cause = self._why_time_stands_still(stamp, arrival)
             return None
+        self._on_stamp(moment.stamp, arrival)
         if moment.sequence == 0 or image.shape != self._shape:
             self._ask_for_info()
         self._cause, self._last_frame, self._shape = "", time.monotonic(), image.shape
         return Frame(moment, image)
+
+    def _why_time_stands_still(self, stamp: int, arrival: int) -> str:
+        cause = f"its stamps {'do not advance' if stamp else 'are zero'}"
+        if not self._node.get_parameter("use_sim_time").value:
+            return cause
+        clock = "/clock stands still" if arrival else "nothing has come on /clock"
+        return f"{cause}, and use_sim_time is set but {clock}"
 
     def _follow_publishers(self) -> None:
         """Reliable delivery where every publisher offers it, since best effort loses large images."""
@@ -97,7 +110,7 @@ class ImageTopic:
         self._subscription = self._node.create_subscription(offer[0], self.name, with_info, qos)
 
     def _queue(self, message: Any, info: dict[str, Any]) -> None:
-        number = info["publication_sequence_number"] or 0  # not every middleware counts
+        number = info["publication_sequence_number"] or 0  # Cyclone DDS gives none
         if self._publishers == 1 and self._publication_number:
             self._lost += max(number - self._publication_number - 1, 0)
         self._publication_number = number

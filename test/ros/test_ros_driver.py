@@ -274,6 +274,17 @@ def test_delay_is_measured_on_simulated_time(tmp_path):
         probe.status("tracker", a_frame_that_is_seven_seconds_old)
 
 
+def test_zero_stamps_with_simulated_time_and_no_clock_are_named_as_the_cause(tmp_path):
+    arguments = {"image_topic": "image", "detector": "threshold", "use_sim_time": True}
+    with Probe() as probe, Stages(tmp_path, probe.namespace, **arguments) as stages:
+        driver = Driver(probe)
+        driver.stamp = driver.period = 0
+        probe.node.create_timer(0.1, lambda: driver.publisher.publish(driver.message(REST)))
+        cause = "its stamps are zero, and use_sim_time is set but nothing has come on /clock"
+        assert probe.status("camera", lambda status: cause in status.message).level == DiagnosticStatus.ERROR
+        until(lambda: cause in stages.log)
+
+
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_with_no_camera_and_no_model_the_graph_says_so_and_ends_cleanly(tmp_path, number):
     unplugged = "/dev/v4l/by-id/usb-unplugged-video-index0"
