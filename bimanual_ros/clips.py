@@ -14,6 +14,7 @@ from bimanual_ros.pipeline import Pipeline
 from bimanual_ros.segments.examples import IGNORED_LABEL, POSTURE_PREFIX, Example
 from bimanual_ros.segments.packed import PackedTracks, pack
 from bimanual_ros.sources.opening import bag_files, natural_order, open_source
+from bimanual_ros.teaching.origins import ClipExample, Origin
 from bimanual_ros.teaching.review import example_problem, length_problem
 
 _CLUTTER = ("thumbs.db", "desktop.ini", "__macosx", "@eadir")  # what file managers leave behind
@@ -97,4 +98,5 @@ def _tracked(settings: tuple[tuple[str, Any], ...], clip: Clip) -> Example:
             if problem := length_problem(clip.label, result.time):
                 raise InputError(f"{clip.path}: {problem}")
             tracks.append(result.tracks)
-    return Example(clip.label, clip.path.name, PackedTracks(pack(tracks), pipeline.config.segmentation.detector))
+    packed = PackedTracks(pack(tracks), pipeline.config.segmentation.detector)
+    return ClipExample(clip.label, clip.path.name, packed, Origin.of(clip.path))

@@ -11,12 +11,17 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
+from full_disk import room_for
+from performances import example
 from recordings import write_bag, write_scene, write_video
 
 from bimanual_ros import parallel
+from bimanual_ros.cli import train
 from bimanual_ros.cli.main import main
 from bimanual_ros.scenes.gestures import DEMO_GESTURES, held
 from bimanual_ros.sources.opening import open_source
+from bimanual_ros.teaching.model_file import load_model, save_model
+from bimanual_ros.teaching.training import teach
 
 SHOWN = ["spread", "clap", "cross"]
 TRAIN = ("train", "examples", "--output", "gestures.model", "--detector", "threshold")
@@ -150,6 +155,74 @@ def test_adding_a_known_clip_changes_nothing_and_a_new_one_keeps_a_name_of_its_o
     assert bimanual("gestures", "gestures.model", "--json")[-1]["examples"] == ["1.mp4", "2.mp4", "1.mp4 (2)"]
 
 
+def names(path="gestures.model"):
+    return {f"{each.label}/{each.name}" for each in load_model(path).examples}
+
+
+def teach_live(name):
+    save_model(teach([*load_model("gestures.model").examples, example("wave", name)]), "gestures.model")
+
+
+def test_a_replaced_model_is_brought_back_and_that_is_undone_the_same_way(bimanual):
+    before = Path("gestures.model").read_bytes()
+    Path("more").mkdir()
+    Path("examples/clap").rename("more/clap")
+    bimanual("train", "more", *TRAIN[2:], "--replace")
+    bimanual("train", "more", *TRAIN[2:])
+    assert labels(bimanual("gestures", "gestures.model", "--restore", "--json")) == ["clap", "cross", "spread"]
+    assert Path("gestures.model").read_bytes() == before
+    assert labels(bimanual("gestures", "gestures.model", "--restore", "--json")) == ["clap"]
+
+
+def test_a_file_that_is_no_model_needs_replace_and_can_be_brought_back(bimanual, refusal):
+    before, command = Path("labels.csv").read_bytes(), (*TRAIN, "--output", "labels.csv")
+    assert "labels.csv: is not a model file" in refusal(*command)
+    assert "--restore" in bimanual(*command, "--replace")
+    assert names("labels.csv") == names()
+    bimanual("gestures", "labels.csv", "--restore")
+    assert Path("labels.csv").read_bytes() == before
+
+
+def test_train_refuses_before_it_tracks(refusal, monkeypatch):
+    monkeypatch.delattr(train, "track_examples")
+    teach_live(7)
+    assert "holds 1 example found nowhere else, such as wave/7" in refusal(*TRAIN)
+    Path("gestures.model").chmod(0o444)
+    assert "gestures.model: is read-only" in refusal(*TRAIN, "--replace")
+
+
+def test_an_example_whose_clip_is_gone_needs_replace_but_one_recorded_again_does_not(bimanual, refusal):
+    write_scene("more/wave/1.mp4", DEMO_GESTURES[:1], seed=8)
+    bimanual("train", "more", "--output", "gestures.model", "--add")
+    Path("more").rename("hidden")
+    assert "such as wave/1.mp4" in refusal(*TRAIN)
+    write_scene("more/wave/1.mp4", DEMO_GESTURES[:1], seed=9)
+    assert "3 gestures from 6 examples" in bimanual(*TRAIN)
+
+
+def test_a_model_of_the_first_release_is_retrained_from_clips_of_the_same_names(bimanual):
+    shutil.copy(Path(__file__).with_name("models") / "format-1.npz", "gestures.model")
+    for label in ("spread", "wave"):
+        Path("first", label).mkdir(parents=True)
+        shutil.copy("examples/spread/1.mp4", f"first/{label}/0")
+    assert "2 gestures from 2 examples" in bimanual("train", "first", *TRAIN[2:])
+
+
+@pytest.mark.parametrize("option", [(), ("--add",), ("--replace",)])
+def test_a_lesson_given_while_train_tracks_is_kept(bimanual, monkeypatch, option):
+    before, track = names(), train.track_examples
+    monkeypatch.setattr(train, "track_examples", lambda *given: teach_live(7) or track(*given))
+    bimanual(*TRAIN, *option)
+    assert names() == before | {"wave/7"}
+
+
+@pytest.mark.parametrize("name", ["seen.mp4", "seen.avi", "seen.mkv"])
+def test_a_video_that_does_not_fit_on_the_disk_is_an_error(bimanual, refusal, name):
+    bimanual(*(command := (*RUN, "examples/cross/1.mp4", "--video", name)))
+    with room_for(Path(name).stat().st_size // 2):
+        assert f"{name}: only " in refusal(*command)
+
+
 def test_postures_are_taught_from_a_photo_or_a_clip_and_drive_the_pointer(bimanual):
     scene = write_scene("shapes/_postures/rock/clip.mp4", [held("", "horns")], seed=1)
     Path("shapes/_postures/peace").mkdir()
@@ -224,6 +297,7 @@ def test_the_demo_recognises_what_it_taught_and_nothing_else(bimanual):
         (("train", "examples", "--output", "examples"), "examples: is a folder"),
         (("train", "examples", "--output", "gestures.model", "--add", "--detector", "skin"), "threshold detector"),
         (("gestures", "gestures.model", "--remove", "bow"), "has no bow; its labels are: clap, cross, spread"),
+        (("gestures", "labels.csv", "--restore"), "labels.csv: has no previous version"),
         (("evaluate", "session.mp4"), "recordings and a --model"),
         (("evaluate", "examples/clap/1.mp4", "--model", "gestures.model", "--labels", "labels.csv"), "1.mp4: lasts"),
     ],

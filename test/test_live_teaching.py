@@ -6,6 +6,7 @@ from functools import cache, partial
 
 import numpy as np
 import pytest
+from full_disk import room_for
 from recordings import write_video
 
 from bimanual_ros.cli.main import main
@@ -15,13 +16,23 @@ from bimanual_ros.pipeline import Pipeline
 from bimanual_ros.scenes.gestures import DEMO_GESTURES
 from bimanual_ros.scenes.performance import perform
 from bimanual_ros.scenes.scene import Camera, Scene
+from bimanual_ros.segments.examples import Example
+from bimanual_ros.sources.clock import SECOND, StreamClock
 from bimanual_ros.sources.frame import Moment
+from bimanual_ros.teaching import waiting_takes
 from bimanual_ros.teaching.live import MOST_REFUSALS, Lesson
 from bimanual_ros.teaching.model_file import load_model
-from bimanual_ros.teaching.revision import add_lesson, forget, in_own_process
+from bimanual_ros.teaching.revision import add_lesson, forget, retry_lesson
+from bimanual_ros.teaching.trainer_process import in_own_process
 
 SPREAD = next(gesture for gesture in DEMO_GESTURES if gesture.label == "spread")
 TAKE = 4.0  # s
+
+
+@pytest.fixture(autouse=True)
+def spare(tmp_path_factory, monkeypatch):
+    monkeypatch.setattr(waiting_takes, "SPARE_FOLDERS", [folder := tmp_path_factory.mktemp("spare")])
+    return folder
 
 
 def take(seed):
@@ -73,6 +84,47 @@ def test_undo_drops_only_the_last_example():
 def test_a_take_across_a_break_in_the_stream_is_refused():
     show(lesson := Lesson("spread", 1, 0, 2 * TAKE), 1)
     assert "interrupted" in show(lesson, 1, stream=2)[0].message
+
+
+@pytest.mark.parametrize("countdown", [0, 3])
+def test_a_lesson_whose_frames_are_too_far_apart_ends_and_says_so(countdown):
+    lesson, clock = Lesson("spread", 1, countdown), StreamClock()
+    for stamp in range(1, 20 * SECOND, round(1.1 * SECOND)):
+        if not lesson.over:
+            lesson.step(replace(tracked()[0], moment=clock.moment(stamp, stamp)))
+    assert lesson.over and "frames came 1.1 s apart" in lesson.trouble
+
+
+def test_takes_that_cannot_be_saved_wait_for_another_try(tmp_path):
+    add_lesson(path := tmp_path / "model", taught("old", 2), {})
+    before, lesson = path.read_bytes(), taught("come here")
+    with room_for(len(before)), pytest.raises(InputError, match=r"too large.*bimanual teach 'come here' --retry"):
+        add_lesson(path, lesson, {})
+    assert path.read_bytes() == before
+    assert main(["teach", "come here", "--model", str(path), "--retry"]) == 0
+    assert load_model(path).labels == ("come here", "old")
+    with pytest.raises(InputError, match="no takes of come here are waiting"):
+        retry_lesson(path, "come here", {})
+
+
+def test_takes_wait_elsewhere_when_the_models_folder_cannot_hold_them(tmp_path, spare):
+    (obstacle := tmp_path / "folder").touch()
+    with pytest.raises(InputError, match=f"wait in {spare}"):
+        add_lesson(obstacle / "model", taught("spread", 2), {})
+    obstacle.unlink()
+    assert "2 new" in retry_lesson(obstacle / "model", "spread", {}).message
+    assert not list(spare.iterdir())
+
+
+def test_a_take_that_the_scorer_refuses_waits_and_the_others_are_taught(tmp_path):
+    lesson, path = taught("spread", 2), tmp_path / "model"
+    still = [replace(tracked()[-1], moment=frame.moment) for frame in tracked()]
+    lesson.examples.append(Example("spread", "still", still))
+    revision = add_lesson(path, lesson, {"scorer": "discrete"})
+    assert "2 new" in revision.message and "spread/still: has no movement" in " ".join(revision.findings)
+    with pytest.raises(InputError, match=r"has no movement.*the takes wait"):
+        retry_lesson(path, "spread", {})
+    assert "1 new, 3 in all" in retry_lesson(path, "spread", {"scorer": "chains"}).message
 
 
 def test_a_lesson_that_sees_no_hands_gives_up_and_teaches_what_it_had(tmp_path):

@@ -87,7 +87,7 @@ def test_a_failed_write_leaves_the_old_model(saved, monkeypatch):
     def full_disk(*_):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(model_file.os, "fsync", full_disk)
+    monkeypatch.setattr("os.fsync", full_disk)
     with pytest.raises(InputError, match="No space left"):
         save_model(model_of(takes=1), saved)
     assert load_model(saved).id == model_of().id

@@ -23,7 +23,7 @@ COMMANDS = {
     "train": "teach a model from EXAMPLES/<label>/<video or bag>",
     "run": "recognise gestures in videos, bags or a camera",
     "teach": "record examples of a gesture and add them to a model",
-    "gestures": "list or remove a model's gestures and postures",
+    "gestures": "list or remove a model's gestures and postures, or undo its last change",
     "evaluate": "cross-validate an examples folder, or score a model on labelled recordings",
     "download-networks": "get the learned detector's files ahead of time",
 }

@@ -33,6 +33,7 @@ class AnnotatedVideo:
         if path.suffix.lower() not in _CODECS:
             raise InputError(f"{path}: a video's name must end in {', '.join(_CODECS)}")
         self._path, self._overlay, self._writer, self._size = path, Overlay(), cv2.VideoWriter(), (0, 0)
+        self._frames = 0
 
     def add(self, result: Result, frame_rate: float) -> None:
         image = self._overlay.draw(result.frame.image, result.tracks, result.segment, result.outcome, result.postures)
@@ -42,9 +43,22 @@ class AnnotatedVideo:
             if not self._writer.open(str(self._path.absolute()), codec, round(frame_rate, 2), self._size):
                 raise InputError(f"{self._path}: cannot be written")
         self._writer.write(cv2.resize(image, self._size, interpolation=cv2.INTER_AREA))
+        self._frames += 1
 
     def close(self) -> None:
+        """OpenCV reports no failure to write, so the file is read back."""
         self._writer.release()
+        if self._frames and (found := _count_frames(self._path)) < self._frames:
+            raise InputError(f"{self._path}: only {found} of its {self._frames} frames were written; is the disk full?")
+
+
+def _count_frames(path: Path) -> int:
+    video, count = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG), 0
+    video.set(cv2.CAP_PROP_FORMAT, -1)  # packets, which need no decoding
+    while video.grab():
+        count += 1
+    video.release()
+    return count
 
 
 @contextmanager

@@ -16,7 +16,7 @@ from bimanual_ros.config import Config
 from bimanual_ros.errors import InputError, naming
 from bimanual_ros.graph_settings import NAMESPACE
 from bimanual_ros.teaching.live import CAMERA_PATIENCE, Lesson
-from bimanual_ros.teaching.revision import Revision, add_lesson, forget
+from bimanual_ros.teaching.revision import NoRoomForTakesError, Revision, add_lesson, check_lesson, forget, retry_lesson
 
 DEFAULT_MODEL = "gestures.model"
 _BELL = "\a"
@@ -28,8 +28,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--examples", "-n", type=int, default=3, metavar="N", help="how many to record (default: 3)")
     parser.add_argument("--countdown", type=float, default=3.0, metavar="S", help="before each (default: 3)")
     parser.add_argument("--duration", type=float, default=3.0, metavar="S", help="of each (default: 3)")
-    parser.add_argument("--undo", action="store_true", help="record nothing; remove LABEL's last example")
-    parser.add_argument("--namespace", default=NAMESPACE, help=f"of the running graph (default: {NAMESPACE})")
+    instead = parser.add_mutually_exclusive_group()
+    instead.add_argument("--undo", action="store_true", help="record nothing; remove LABEL's last example")
+    instead.add_argument("--retry", action="store_true", help="record nothing; teach LABEL's takes that were not saved")
+    parser.add_argument("--namespace", help=f"of the running graph (default: /{NAMESPACE}, or else the only one)")
     parser.add_argument("--model", dest="setting_model", metavar="MODEL", help=f"to add to (default: {DEFAULT_MODEL})")
     parser.add_argument("--source", dest="setting_source", metavar="SOURCE", help="the camera to open (default: 0)")
     add_settings(parser, "either_hand")
@@ -47,6 +49,8 @@ def run(arguments: argparse.Namespace) -> None:
         path = Path(config.graph.model or DEFAULT_MODEL).expanduser()
         if arguments.undo:
             revision = forget(path, lesson.label, last_example_only=True, may_delete=True)
+        elif arguments.retry:
+            revision = retry_lesson(path, lesson.label, config.given)
         else:
             revision = _teach_from_camera(lesson, path, config)
     else:
@@ -56,9 +60,13 @@ def run(arguments: argparse.Namespace) -> None:
             raise InputError("the running graph has its own settings; give these to `ros2 launch`, or add --model FILE")
         signal.signal(signal.SIGHUP, signal.getsignal(signal.SIGTERM))  # a dropped SSH connection cancels too
         with TeachClient(arguments.namespace) as graph:
-            if not arguments.undo:
-                _introduce()
-            revision = graph.undo(lesson.label) if arguments.undo else graph.teach(goal, _tell, _wants_undo)
+            if arguments.undo:
+                revision = graph.undo(lesson.label)
+            else:
+                if not arguments.retry:
+                    say(f"Teaching the graph in {graph.namespace}.")
+                    _introduce()
+                revision = graph.teach(goal | {"retry": arguments.retry}, _tell, _wants_undo)
     say("\n  ".join((revision.message, *revision.findings)))
 
 
@@ -68,6 +76,7 @@ def _teach_from_camera(lesson: Lesson, path: Path, config: Config) -> Revision:
     from bimanual_ros.teaching.model_file import load_model
 
     check_output(path)
+    check_lesson(path, lesson.label)
     if path.exists():
         model = load_model(path)
         with naming(path):
@@ -82,7 +91,15 @@ def _teach_from_camera(lesson: Lesson, path: Path, config: Config) -> Revision:
                 break
         else:
             lesson.give_up(f"{source.name} gave no more frames")
-    return add_lesson(path, lesson, config.given)
+    while True:
+        try:
+            return add_lesson(path, lesson, config.given)
+        except NoRoomForTakesError as error:
+            if not sys.stdin.isatty():
+                raise
+            say(f"{error}. Make room, then press Enter to try again; Ctrl-C discards them.")
+            if not sys.stdin.readline():
+                raise
 
 
 def _frames(source: Any) -> Iterator[Any]:

@@ -1,17 +1,18 @@
 """The segmenter stage, which alone holds the model: hands in; segments, postures and the pointer out."""
 
-import os
-from contextlib import suppress
-
-from bimanual_ros.errors import InputError
+from bimanual_ros.config import Config
+from bimanual_ros.errors import InputError, naming
 from bimanual_ros.nodes.graph import Graph
 from bimanual_ros.nodes.links import HANDS, POINTER, POSTURE, SEGMENTS
 from bimanual_ros.nodes.model_services import ModelServices
+from bimanual_ros.nodes.pause_mark import PauseMark
 from bimanual_ros.nodes.stage import StageNode, settings_of
 from bimanual_ros.postures.records import Postures
 from bimanual_ros.postures.stage import PostureStage
 from bimanual_ros.segments.model import Model
 from bimanual_ros.segments.segmenter import Segmenter
+from bimanual_ros.teaching.drift import ModelWatch
+from bimanual_ros.teaching.revision import InUse
 from bimanual_ros.tracking.tracks import HandTracks
 
 RELEASE_AFTER = 0.2  # s without a frame; two periods of a busy board's 10 Hz
@@ -40,25 +41,42 @@ class SegmenterNode(StageNode):
         self._pointer = self.outlet(POINTER) if self.config.postures.pointer else None
         self._teaching = ModelServices(self)
         graph.resources.callback(self._release)
-        # A process that crashes is started again by the same launch, and must not end a pause by that.
-        self._pause_mark = self.own_folder / f"paused-under-{os.getppid()}"
-        graph.resources.callback(self._unmark_unless_failed)
-        if self._pause_mark.exists():
+        self.model_watch, self._warned = ModelWatch(self.model_path), ""
+        self.pause_mark = PauseMark(self.own_folder)
+        if self.pause_mark.is_set():
             self.hold("paused", True)
             self.get_logger().warning("Still paused, as before the restart. The `resume` service ends that.")
+
+    def start(self) -> None:
+        self.graph.resources.callback(self._unmark_unless_failed)  # only now: a start that fails ends no pause
+
+    def taught_labels(self) -> tuple[str, ...]:
+        return self.model.labels if self.model else ()
+
+    def apply(self, config: Config) -> None:
+        if config.postures != self.config.postures:
+            postures = PostureStage(self.model, config.postures)  # refuses a posture that the model lacks
+            self._release()
+            self._postures = postures
+            if config.postures.pointer and not self._pointer:
+                self._pointer = self.outlet(POINTER)
 
     def step(self, tracks: HandTracks) -> None:
         if tracks.view.detector != self._detector:
             self._detector = tracks.view.detector
-            self._check(self.model)
+            self.swap(self.model)  # which checks the detector
         self._teaching.offer(tracks)
         self._segments.send(self._stage.step(tracks))
         if not self.holds:
             self._released = False
             self._send(self._postures.step(tracks))
 
+    def in_use(self) -> InUse:
+        return InUse(self.model, self.config.fusion, self._detector)
+
     def swap(self, model: Model | None) -> None:
-        self._check(model)
+        with naming(self.model_path):
+            self.in_use().check(model.labels if model else (), model.detector if model else self._detector)
         with self.lock:
             self.model = self._postures.model = model
             self._stage.model = None if self.holds else model
@@ -74,12 +92,27 @@ class SegmenterNode(StageNode):
 
     def pause(self, on: bool) -> None:
         self.hold("paused", on)
-        with suppress(OSError):  # the pause itself matters more than its mark
-            if on:
-                self._pause_mark.parent.mkdir(parents=True, exist_ok=True)
-                self._pause_mark.touch()
-            else:
-                self._pause_mark.unlink()
+        self.pause_mark.set(on)
+
+    def drift(self) -> str:
+        """The file is ahead of the model in use during our own changes, and that is no news."""
+        return "" if self._teaching.changing.locked() else self.model_watch.drift(self.model)
+
+    def unmet_setting(self) -> str:
+        """A graph that began with no model may still lack the gestures that its settings name."""
+        try:
+            if self.model:
+                self.config.fusion.check_labels(self.model.labels)
+        except InputError as error:
+            return str(error)
+        return ""
+
+    def warning(self) -> str:
+        warning = "; ".join(filter(None, (self.drift(), self.unmet_setting(), self.pause_mark.trouble)))
+        if warning and warning != self._warned:
+            self.get_logger().warning(warning)
+        self._warned = warning
+        return warning
 
     def activity(self) -> str:
         return " and ".join(sorted(self.holds)) or ("running" if self.model else "no gestures are taught yet")
@@ -92,12 +125,6 @@ class SegmenterNode(StageNode):
     def _unmark_unless_failed(self) -> None:
         if not self.graph.failure:
             self.pause(False)
-
-    def _check(self, model: Model | None) -> None:
-        if model and self._detector not in ("", model.detector):
-            raise InputError(
-                f"{self.model_path}: was taught with the {model.detector} detector, but the {self._detector} one runs"
-            )
 
     def _release(self) -> None:
         with self.lock:

@@ -1,8 +1,9 @@
 """Drive the running graph's teaching action, for `bimanual teach`."""
 
+import secrets
 import signal
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, Self
 
@@ -12,16 +13,20 @@ from rclpy.exceptions import InvalidNamespaceException
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
+from rclpy.validate_namespace import validate_namespace
+from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
 from bimanual_ros.action import Teach
 from bimanual_ros.errors import InputError
+from bimanual_ros.graph_settings import NAMESPACE
 from bimanual_ros.srv import ForgetGesture, ListGestures
 from bimanual_ros.teaching.revision import Revision
 
 DISCOVERY_PATIENCE = 10.0  # s
 _LOOK_PERIOD = 0.05  # s
 _ANSWER_PATIENCE = 1.0  # s
+_SETTLING_TIME = 3.0  # s in which a second graph would be heard of; Fast DDS announces each process that often
 
 
 def is_answered(node: Node, wait: Callable[[float], object], patience: float = DISCOVERY_PATIENCE) -> bool:
@@ -41,14 +46,57 @@ def is_answered(node: Node, wait: Callable[[float], object], patience: float = D
     return False
 
 
+def find_graph(node: Node, asked: str | None) -> str:
+    """The namespace asked for, or the default, if a graph runs there. Else the only graph, wherever it is."""
+    wanted = "/" + (NAMESPACE if asked is None else asked).strip("/")
+    try:
+        validate_namespace(wanted)
+    except InvalidNamespaceException:
+        raise InputError(f"--namespace {asked}: is not a valid ROS namespace") from None
+    deadline, found = time.monotonic() + DISCOVERY_PATIENCE, list[str]()
+    while time.monotonic() < deadline:
+        if wanted in (graphs := _graphs(node)):
+            return wanted
+        candidates = [each for each in graphs if asked is None or each.startswith(f"{wanted}/")]
+        if len(candidates) > len(found):
+            deadline = time.monotonic() + _SETTLING_TIME
+        found = candidates
+        time.sleep(_LOOK_PERIOD)
+    if len(found) > 1:
+        raise InputError(f"graphs run in {', '.join(found)}; choose one with --namespace")
+    if not found:
+        raise _no_graph(wanted, _graphs(node))
+    return found[0]
+
+
+def _graphs(node: Node) -> list[str]:
+    services = node.get_service_names_and_types()
+    return sorted(
+        name.rpartition("/")[0] or "/" for name, types in services if "bimanual_ros/srv/ListGestures" in types
+    )
+
+
+def _no_graph(namespace: str, others: Sequence[str] = ()) -> InputError:
+    if others:
+        return InputError(f"no graph runs in {namespace}, only in {', '.join(others)}")
+    return InputError(
+        f"no graph runs in {namespace}; start `ros2 launch bimanual_ros live.launch.py`, "
+        "or teach from a camera with --model FILE"
+    )
+
+
 class TeachClient:
-    def __init__(self, namespace: str) -> None:
+    def __init__(self, namespace: str | None) -> None:
         # Without rclpy's signal handlers, the context is still there to cancel the lesson after Ctrl-C.
         rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
+        self._name = f"teach_{secrets.token_hex(4)}"
+        scout = rclpy.create_node(f"_{self._name}", start_parameter_services=False)
         try:
-            self._node = rclpy.create_node("teach", namespace=namespace, start_parameter_services=False)
-        except InvalidNamespaceException:
-            raise InputError(f"--namespace {namespace}: is not a valid ROS namespace") from None
+            self.namespace = find_graph(scout, namespace)
+            self._node = rclpy.create_node(self._name, namespace=self.namespace, start_parameter_services=False)
+        finally:
+            scout.destroy_node()
+        self._alive = self._node.create_publisher(String, "teach/alive", 1)
         self._executor = SingleThreadedExecutor()
         self._executor.add_node(self._node)
         self._teach = ActionClient(self._node, Teach, "teach")
@@ -58,10 +106,7 @@ class TeachClient:
     def __enter__(self) -> Self:
         found = self._teach.wait_for_server(DISCOVERY_PATIENCE) and self._forget.wait_for_service(DISCOVERY_PATIENCE)
         if not found or not is_answered(self._node, self._executor.spin_once):
-            raise InputError(
-                f"no graph runs in {self._node.get_namespace()}; start `ros2 launch bimanual_ros live.launch.py`, "
-                "or teach from a camera with --model FILE"
-            )
+            raise _no_graph(self.namespace)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -71,7 +116,8 @@ class TeachClient:
         rclpy.shutdown()
 
     def teach(self, goal: dict[str, Any], tell: Callable[[Any], None], wants_undo: Callable[[], bool]) -> Revision:
-        sent = self._teach.send_goal_async(Teach.Goal(**goal), lambda message: tell(message.feedback))
+        request = Teach.Goal(**goal, client=self._name)
+        sent = self._teach.send_goal_async(request, lambda message: tell(message.feedback))
         try:
             answer = self._await(sent).get_result_async()
             self._await(answer, lambda: wants_undo() and self._undo.call_async(Trigger.Request()))
@@ -92,6 +138,7 @@ class TeachClient:
             with _signals_deferred():
                 self._executor.spin_once(timeout_sec=_LOOK_PERIOD)
             meanwhile()
+            self._alive.publish(String(data=self._name))
             if servers & self._servers():
                 last_seen = time.monotonic()
             elif time.monotonic() - last_seen > DISCOVERY_PATIENCE:

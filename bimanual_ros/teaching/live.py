@@ -8,6 +8,7 @@ from typing import Literal
 
 from bimanual_ros.errors import InputError
 from bimanual_ros.segments.examples import Example
+from bimanual_ros.sources.clock import SECOND
 from bimanual_ros.sources.frame import Moment
 from bimanual_ros.teaching.review import example_problem
 from bimanual_ros.tracking.tracks import HandTracks
@@ -52,6 +53,8 @@ class Lesson:
         self._take: list[HandTracks] = []
         self._said: Progress | None = None
         self._refusals = 0
+        self._latest: Moment | None = None
+        self._restarts = 0  # of this take's countdown
 
     def step(self, tracks: HandTracks) -> Progress | None:
         """What there is to tell the person, if it is new."""
@@ -72,13 +75,22 @@ class Lesson:
 
     def _advance(self, tracks: HandTracks) -> Progress:
         moment, count = tracks.moment, len(self.examples)
-        if self._began and self._began.stream != moment.stream and self._take:
-            return self._refuse("the camera was interrupted")
-        if not self._began or self._began.stream != moment.stream:
+        latest, self._latest = self._latest, moment
+        if self._began and latest and not moment.follows(latest):
+            cause = _interruption(latest, moment)
+            if self._take:
+                return self._refuse(cause)
+            self._began, self._restarts = None, self._restarts + 1
+            if self._restarts == MOST_REFUSALS and count < self._wanted:
+                self.give_up(f"the countdown was broken off {MOST_REFUSALS} times: {cause}")
+                return self._verdict("refused", f"Given up: {cause}.")
+        if not self._began:
             self._began = moment
         until_start = self._began.time + self._countdown - moment.time
         which = f"{self.label}, example {count + 1} of {self._wanted}"
-        if until_start > 0:  # after the last example, this is the time in which to undo it
+        if (
+            until_start > 0 and self._restarts < MOST_REFUSALS
+        ):  # after the last example, this is the time in which to undo it
             seconds = math.ceil(until_start)
             coming = "Training" if count == self._wanted else which
             return Progress("countdown", count, seconds, f"{coming} in {seconds}")
@@ -104,5 +116,11 @@ class Lesson:
         return self._verdict("refused", f"Not kept: {problem}.")
 
     def _verdict(self, phase: Phase, message: str) -> Progress:
-        self._began, self._take, self._said = None, [], None
+        self._began, self._take, self._said, self._restarts = None, [], None, 0
         return Progress(phase, len(self.examples), 0, message)
+
+
+def _interruption(before: Moment, after: Moment) -> str:
+    gap = (after.stamp - before.stamp) / SECOND
+    how = f"frames came {gap:.1f} s apart" if gap > 0 else "its time began again"
+    return f"the camera was interrupted ({how})"

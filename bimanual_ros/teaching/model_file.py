@@ -1,16 +1,14 @@
-"""The model file: a NumPy archive with no pickle, replaced atomically.
+"""The model file: a NumPy archive with no pickle.
 
 It holds a JSON header, each example's packed tracks, and what the scorer fitted to them.
 """
 
 import io
 import json
-import os
-import tempfile
 import zipfile
 import zlib
-from collections.abc import Mapping
-from dataclasses import asdict
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, astuple, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -23,13 +21,15 @@ from bimanual_ros.segments.examples import Example
 from bimanual_ros.segments.model import Model
 from bimanual_ros.segments.packed import PackedTracks, upgraded
 from bimanual_ros.segments.settings import TeachingSettings
+from bimanual_ros.teaching import safe_writing
+from bimanual_ros.teaching.origins import ClipExample, Origin
 from bimanual_ros.teaching.training import teach
 
 FORMAT = "bimanual_ros model"
 FORMAT_VERSION = 2  # of the header and the examples
 FITTING_VERSION = 3  # raise it when fitted arrays change their meaning: older models are then taught again as they open
 FITTED = "fitted/"
-_DAMAGE = (ValueError, KeyError, TypeError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
+_DAMAGE = (ValueError, LookupError, TypeError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
 
 
 class _StoredTracks(PackedTracks):
@@ -49,29 +49,49 @@ class _StoredTracks(PackedTracks):
 
 
 def save_model(model: Model, path: Path | str) -> None:
+    """What the file held becomes its previous version."""
+    safe_writing.write(path, _archive(model, FITTING_VERSION))
+
+
+def load_model(path: Path | str) -> Model:
+    model, fitting = _read(path)
+    with naming(path):
+        return model if fitting == FITTING_VERSION else replace(teach(model.examples, model.options), id=model.id)
+
+
+def stored_id(path: Path | str) -> str:
+    return _read(path)[0].id
+
+
+def load_examples(path: Path | str) -> tuple[Example, ...]:
+    """Never retrains, as `load_model` may."""
+    return _read(path)[0].examples
+
+
+def examples_archive(examples: Sequence[Example]) -> bytes:
+    """A model file's content, with nothing fitted yet."""
+    return _archive(Model("", (), examples[0].packed.detector, TeachingSettings(), tuple(examples), {}), None)
+
+
+def _archive(model: Model, fitting: int | None) -> bytes:
     header = {
         "format": FORMAT,
         "version": FORMAT_VERSION,
-        "fitting": FITTING_VERSION,
+        "fitting": fitting,
         "id": model.id,
         "labels": model.labels,
         "detector": model.detector,
         "options": asdict(model.options),
         "examples": [(example.label, example.name) for example in model.examples],
+        "origins": [astuple(each.origin) if isinstance(each, ClipExample) else None for each in model.examples],
     }
     arrays: dict[str, Any] = {f"examples/{index}": example.packed.rows for index, example in enumerate(model.examples)}
     arrays |= {FITTED + name: array for name, array in model.fitted.items()}
-    target = Path(path).resolve()  # a link keeps pointing at the model
-    with naming(path), tempfile.TemporaryDirectory(dir=target.parent, prefix=".") as scratch:
-        draft = Path(scratch) / "model"
-        with draft.open("wb") as file:
-            np.savez_compressed(file, header=np.array(json.dumps(header)), **arrays)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
+    np.savez_compressed(content := io.BytesIO(), header=np.array(json.dumps(header)), **arrays)
+    return content.getvalue()
 
 
-def load_model(path: Path | str) -> Model:
+def _read(path: Path | str) -> tuple[Model, int | None]:
     with naming(path):
         content = io.BytesIO(Path(path).read_bytes())
         try:
@@ -84,13 +104,17 @@ def load_model(path: Path | str) -> Model:
             if header["version"] > FORMAT_VERSION:
                 raise InputError(f"has format {header['version']}, from a newer release; upgrade bimanual_ros")
             detector, options = header["detector"], TeachingSettings(**header["options"])
+            origins = header.get("origins") or [None] * len(header["examples"])
             examples = tuple(
-                Example(label, name, _StoredTracks(archive, f"examples/{index}", detector))
+                _example(label, name, _StoredTracks(archive, f"examples/{index}", detector), origins[index])
                 for index, (label, name) in enumerate(header["examples"])
             )
             fitted = {name.removeprefix(FITTED): archive[name] for name in archive if name.startswith(FITTED)}
             model = Model(header["id"], tuple(header["labels"]), detector, options, examples, fitted)
-            current = header["fitting"] == FITTING_VERSION
+            return model, header["fitting"]
         except _DAMAGE:
             raise InputError("is not a model file, or is truncated or damaged") from None
-        return model if current else teach(examples, options)
+
+
+def _example(label: str, name: str, tracks: PackedTracks, origin: Sequence[str] | None) -> Example:
+    return ClipExample(label, name, tracks, Origin(*map(str, origin))) if origin else Example(label, name, tracks)

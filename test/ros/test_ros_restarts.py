@@ -52,6 +52,25 @@ def test_a_pause_outlasts_a_crash_but_not_a_clean_exit(tmp_path, probe):
         assert activity(probe, driver.connect(REST)) == "no gestures are taught yet"
 
 
+def test_a_pause_outlasts_a_restart_that_fails(tmp_path, probe):
+    arguments = {"image_topic": "image", "detector": "threshold"}
+    with Stages(tmp_path, probe.namespace, **arguments) as stages:
+        assert probe.call("pause").success
+        stages.kill("camera")
+        with Stages(tmp_path, probe.namespace, calibration=tmp_path / "gone.yaml", **arguments) as failing:
+            assert failing.wait() > 0
+        assert "gone.yaml" in failing.log
+        stages.start("camera")
+        assert activity(probe, Driver(probe).connect(REST)) == "paused"
+
+
+def test_a_pause_that_cannot_last_says_so(tmp_path, probe, model):
+    (tmp_path / "bimanual_ros").touch()  # where its folder should be
+    with Stages(tmp_path, probe.namespace, model=model, stages="segmenter"):
+        assert probe.call("pause").message.startswith("paused; the pause will not outlast a crash")
+        assert probe.call("resume").message == "running"
+
+
 def activity(probe, driver):
     """Diagnostics name it only while frames flow."""
     return probe.status("segmenter", lambda status: driver.send(REST) or status.level == DiagnosticStatus.OK).message
