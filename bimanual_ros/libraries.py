@@ -1,6 +1,11 @@
-"""How the numeric libraries should behave in our own programs."""
+"""How the numeric libraries should behave in our own programs, and what to say when one is missing."""
 
 import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from bimanual_ros.errors import InputError
 
 # On work this small, thread pools cost more CPU than they save. The libraries' own messages repeat ours.
 _DEFAULTS = {
@@ -16,3 +21,18 @@ def set_library_defaults() -> None:
     """Call this before NumPy or OpenCV loads. What the user has set stays."""
     for name, value in _DEFAULTS.items():
         os.environ.setdefault(name, value)
+
+
+@contextmanager
+def needing_libraries() -> Iterator[None]:
+    """A plain `colcon build` names the system's Python, which lacks the libraries that come only from pip."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        library = (error.name or "").partition(".")[0]
+        if library in ("", "bimanual_ros"):
+            raise
+        raise InputError(
+            f"{sys.executable} has no {library}: run scripts/setup in the clone, and build with the Python that it "
+            "makes (colcon build --cmake-args -DPython3_EXECUTABLE=...), as docs/robot.md shows"
+        ) from None

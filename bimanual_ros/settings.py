@@ -16,6 +16,7 @@ class Declaration:
     unit: str = ""
     limits: tuple[float, float] | None = None
     choices: tuple[str, ...] | tuple[int, ...] = ()
+    live: bool = False  # whether `ros2 param set` can change it while the graph runs
 
 
 def setting(
@@ -25,8 +26,9 @@ def setting(
     unit: str = "",
     limits: tuple[float, float] | None = None,
     choices: tuple[str, ...] | tuple[int, ...] = (),
+    live: bool = False,
 ) -> Any:
-    declaration = Declaration(default, meaning, unit, limits, choices)
+    declaration = Declaration(default, meaning, unit, limits, choices, live)
     return field(default=default, metadata={"declaration": declaration})
 
 

@@ -13,9 +13,11 @@ INTRODUCTION = """\
 
 Each name is a ROS parameter, an entry of a `--config` file, a `--set NAME=VALUE` and a keyword of `Config`.
 A mistyped name or a value out of range is refused at start-up. Durations are seconds and distances are hand sizes,
-so frame rate, resolution and range do not change their meaning.
+so frame rate, resolution and range do not change their meaning. `ros2 param set` changes the
+[live](ros.md#parameters) ones while the graph runs; the others need a restart.
 
-`--config` takes plain `name: value` lines, or the ROS parameter file that the nodes take:
+`--config` takes plain `name: value` lines, or a ROS parameter file, which may be
+[the robot's own](bringup.md#the-shared-parameter-file):
 
 ```yaml
 /**:
@@ -31,12 +33,12 @@ def row(name: str, declared: Declaration) -> str:
     if declared.limits:
         values = "{:g} to {:g}".format(*declared.limits)
     cells = f"`{name}`", f"`{json.dumps(declared.default)}`", f"{values} {declared.unit}".strip(), declared.meaning
-    return f"| {' | '.join(cells)} |\n"
+    return f"| {' | '.join(cells)} | {'yes' if declared.live else ''} |\n"
 
 
 def settings_page() -> str:
     return INTRODUCTION + "".join(
-        f"\n## {stage.capitalize()}\n\n| Name | Default | Values | Meaning |\n|---|---|---|---|\n"
+        f"\n## {stage.capitalize()}\n\n| Name | Default | Values | Meaning | Live |\n|---|---|---|---|---|\n"
         + "".join(row(name, declared) for name, declared in kind.declarations())
         for stage, kind in SETTINGS_CLASSES.items()
     )

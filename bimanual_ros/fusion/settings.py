@@ -15,11 +15,14 @@ class FusionSettings(Settings):
         1.0,
         "How many missed gestures one false command is as bad as, relative to the default",
         limits=STRICTNESS_LIMITS,
+        live=True,
     )
-    gesture_strictness: tuple[str, ...] = setting((), "Strictness of single gestures, each as label=number")
-    wake_gesture: str = setting("", "The gesture that arms the others; with none, all are always armed")
-    armed_time: float = setting(5.0, "How long the wake gesture arms the others", unit="s", limits=(0.5, 3600))
-    always_armed: tuple[str, ...] = setting((), "Gestures that need no wake gesture, such as a stop")
+    gesture_strictness: tuple[str, ...] = setting((), "Strictness of single gestures, each as label=number", live=True)
+    wake_gesture: str = setting("", "The gesture that arms the others; with none, all are always armed", live=True)
+    armed_time: float = setting(
+        5.0, "How long the wake gesture arms the others", unit="s", limits=(0.5, 3600), live=True
+    )
+    always_armed: tuple[str, ...] = setting((), "Gestures that need no wake gesture, such as a stop", live=True)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -47,4 +50,5 @@ class FusionSettings(Settings):
         }
         for name, wanted in named.items():
             if unknown := [label for label in wanted if label not in labels]:
-                raise InputError(f"setting {name}: the model has no gesture {unknown[0]!r}, only {', '.join(labels)}")
+                others = f"only {', '.join(labels)}" if labels else "nor any other"
+                raise InputError(f"setting {name}: the model has no gesture {unknown[0]!r}, {others}")

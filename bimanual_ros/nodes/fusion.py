@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from sensor_msgs.msg import CameraInfo
 
+from bimanual_ros.config import Config
 from bimanual_ros.fusion.outcomes import Outcome
 from bimanual_ros.fusion.stage import Fusion
 from bimanual_ros.nodes.bearing import locate
@@ -23,6 +24,10 @@ class FusionNode(StageNode):
         self.observer: Callable[[SegmentEvent, Outcome], None] | None = None
         self._info: CameraInfo | None = None
         self.create_subscription(CameraInfo, "calibration", lambda info: setattr(self, "_info", info), LATCHED)
+
+    def apply(self, config: Config) -> None:
+        if config.fusion != self._stage.settings:
+            self._stage.settings = config.fusion
 
     def step(self, segment: SegmentEvent) -> None:
         outcome = self._stage.step(segment)

@@ -5,10 +5,12 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rclpy.executors import SingleThreadedExecutor
 
+from bimanual_ros.nodes.options import Options
 from bimanual_ros.teaching.model_file import load_model
 
 if TYPE_CHECKING:
@@ -27,7 +29,9 @@ class Graph:
     so it serves only what comes from other processes.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, options: Options, files: set[Path]) -> None:
+        self.options = options
+        self.files = files  # those that the nodes need to start
         self.nodes: list[GraphNode] = []
         self.outlets: dict[str, Outlet] = {}
         self.stopping = threading.Event()

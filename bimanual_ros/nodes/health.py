@@ -4,11 +4,11 @@ import time
 
 from diagnostic_msgs.msg import DiagnosticStatus, KeyValue
 
+from bimanual_ros.nodes.diagnostics import REPORT_PERIOD
 from bimanual_ros.sources.clock import SECOND
 from bimanual_ros.sources.frame import Moment
 
 STALE_AFTER = 0.5  # s without input
-REPORT_PERIOD = 1.0  # s
 
 
 class Health:
@@ -43,11 +43,13 @@ class Health:
     def finished(self, delay: int) -> None:
         self._longest_delay = max(self._longest_delay, delay)
 
-    def report(self, problem: str, activity: str) -> DiagnosticStatus:
+    def report(self, problem: str, activity: str, warning: str = "") -> DiagnosticStatus:
         """Closes the period. A `problem` is a known cause of missing input; `activity` is said when all is well."""
         now, frames, dropped = time.monotonic(), self._frames, self.dropped
         if problem:
             level, message = DiagnosticStatus.ERROR, problem
+        elif warning:
+            level, message = DiagnosticStatus.WARN, warning
         elif self.silence > STALE_AFTER or not frames:
             level, message = DiagnosticStatus.STALE, "no input"
         elif dropped > self._reported_drops:

@@ -1,28 +1,30 @@
 """ROS parameters from the settings' own declarations."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
 
 from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 
-from bimanual_ros.config import DECLARATIONS, ROS_PARAMETERS, Config, parse_value
+from bimanual_ros.config import DECLARATIONS, Config, parse_value
+from bimanual_ros.errors import InputError
 from bimanual_ros.settings import Declaration
 
+NEEDS_RESTART = "is read at start-up; changing it needs a restart"
 
-def config_from(overrides: Mapping[str, Parameter]) -> Config:
-    """Checks every name, also those meant for another stage, since rclpy would ignore a mistyped one."""
-    values: dict[str, Any] = {}
-    for name, parameter in overrides.items():
-        setting, _, key = name.partition(".")
-        if setting in ROS_PARAMETERS:
-            continue
-        if key:  # ROS flattens a mapping, such as a value for each gesture
-            values.setdefault(setting, []).append(f"{key}={parameter.value}")
-        else:
-            values[name] = _as_typed(parameter.value)
-    return Config(**{name: parse_value(name, text) for name, text in values.items()})
+
+def changes(asked: Iterable[Parameter], config: Config) -> dict[str, Any]:
+    """Those that differ from `config`, so that what `ros2 param dump` wrote can be loaded again."""
+    values = {}
+    for each in asked:
+        if each.value is None:
+            raise InputError(f"setting {each.name}: needs a value")
+        if (value := parse_value(each.name, _as_typed(each.value))) != _value(each.name, config):
+            if not DECLARATIONS[each.name].live:
+                raise InputError(f"setting {each.name}: {NEEDS_RESTART}")
+            values[each.name] = value
+    return values
 
 
 def _as_typed(value: Any) -> str | list[str]:
@@ -30,19 +32,33 @@ def _as_typed(value: Any) -> str | list[str]:
     return str(value) if isinstance(value, str | int | float) else [str(item) for item in value]
 
 
+def _value(name: str, config: Config) -> Any:
+    return config.given.get(name, DECLARATIONS[name].default)
+
+
+def parameter(name: str, config: Config) -> Parameter:
+    default, value = DECLARATIONS[name].default, _value(name, config)
+    if not isinstance(default, tuple):
+        return Parameter(name, value=type(default)(value))
+    if DECLARATIONS[name].limits:
+        return Parameter(name, Parameter.Type.DOUBLE_ARRAY, [float(item) for item in value])
+    return Parameter(name, Parameter.Type.STRING_ARRAY, list(value))
+
+
 def declare(node: Node, names: Iterable[str], config: Config) -> None:
     for name in names:
-        declared = DECLARATIONS[name]
-        kind: type = type(declared.default)
-        value = kind(config.given.get(name, declared.default))
-        shown = list(value) if isinstance(value, tuple) else value
-        node.declare_parameter(name, shown, _descriptor(declared), ignore_override=True)
+        node.declare_parameter(
+            name, parameter(name, config).value, _descriptor(DECLARATIONS[name]), ignore_override=True
+        )
 
 
 def _descriptor(declared: Declaration) -> ParameterDescriptor:
-    # Read-only: a stage takes its settings at start-up, so a later change is refused, not ignored.
     unit = f" [{declared.unit}]" if declared.unit else ""
-    descriptor = ParameterDescriptor(description=declared.meaning + unit, read_only=True)
+    descriptor = ParameterDescriptor(
+        description=declared.meaning + unit + ("" if declared.live else f" (It {NEEDS_RESTART}.)"),
+        read_only=not declared.live,
+        dynamic_typing=declared.default == (),  # rclpy takes an empty list for one of bytes
+    )
     if declared.choices:
         descriptor.additional_constraints = f"one of {', '.join(map(str, declared.choices))}"
     if declared.limits:

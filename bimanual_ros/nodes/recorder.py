@@ -21,7 +21,7 @@ class RecorderNode(GraphNode):
     """Runs in fusion's process, so that no gesture can slip past it."""
 
     def __init__(self, fusion: FusionNode) -> None:
-        super().__init__("recorder", fusion.graph, "record", "labels", "wait_for_subscribers")
+        super().__init__("recorder", fusion.graph)
         wiring = self.config.graph
         self._replayed = self.outlet(links.REPLAYED)
         self._gestures = self.graph.outlets[links.GESTURE.name].publisher

@@ -1,5 +1,6 @@
 """The segmentation stage: frames in, hand rectangles out."""
 
+from bimanual_ros.config import Config
 from bimanual_ros.errors import naming
 from bimanual_ros.nodes.graph import Graph
 from bimanual_ros.nodes.links import DETECTIONS, FRAMES
@@ -20,6 +21,10 @@ class SegmentationNode(StageNode):
                 self.config = config_for(model, self.config)
         self._stage = Segmentation(self.config.segmentation)
         self._detections = self.outlet(DETECTIONS)
+
+    def apply(self, config: Config) -> None:
+        if config.segmentation.region != self._stage.settings.region:
+            self._stage.set_region(config.segmentation.region)
 
     def step(self, frame: Frame) -> None:
         self._detections.send(self._stage.step(frame))

@@ -7,16 +7,21 @@ from pathlib import Path
 from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray
+from rcl_interfaces.msg import SetParametersResult
 from rclpy.node import Node
-from std_msgs.msg import Header
+from rclpy.parameter import Parameter
 
-from bimanual_ros.config import SETTINGS_CLASSES
+from bimanual_ros.config import SETTINGS_CLASSES, Config
+from bimanual_ros.declarations import NODES
+from bimanual_ros.errors import InputError
 from bimanual_ros.graph_settings import NAMESPACE
 from bimanual_ros.nodes import parameters
 from bimanual_ros.nodes.conversion import from_message, message_type, to_message
+from bimanual_ros.nodes.diagnostics import DIAGNOSTICS, diagnostics_of
 from bimanual_ros.nodes.graph import Graph
 from bimanual_ros.nodes.health import Health
 from bimanual_ros.nodes.links import OVERRIDABLE, Outlet, Topic
+from bimanual_ros.nodes.live_settings import LiveSettings
 
 
 def settings_of(stage: str) -> list[str]:
@@ -26,10 +31,14 @@ def settings_of(stage: str) -> list[str]:
 class GraphNode(Node):
     def __init__(self, name: str, graph: Graph, *more_settings: str) -> None:
         """The node's parameters are the settings of the stage called `name`, and `more_settings`."""
+        self._setting_names: list[str] = []  # rclpy sets parameters of its own while it makes the node
         super().__init__(name, namespace=NAMESPACE)
-        self.graph = graph
-        self.config = parameters.config_from(self._parameter_overrides)
-        self._setting_names = [*settings_of(name), "replay", *more_settings]
+        self.graph, self.stage_name = graph, name
+        self._live = LiveSettings(self, graph.options.config_for(self.get_namespace(), self.get_name()))
+        self.config: Config = self._live.restored()
+        self._setting_names = list(dict.fromkeys([*NODES[name], "replay", *more_settings]))
+        named = (self.config.graph.source, self.config.graph.calibration, self.config.segmentation.skin_patch)
+        graph.files.update(Path(name).expanduser() for name in (self.model_path, *named) if name)
         self.replay = self.config.graph.replay
         self.lock = threading.RLock()
         graph.nodes.append(self)
@@ -48,12 +57,35 @@ class GraphNode(Node):
     def connect(self) -> None:
         """Called once every node of the process exists."""
         parameters.declare(self, self._setting_names, self.config)
+        self._live.connect()
+
+    def apply(self, config: Config) -> None:
+        """Called under the lock, before `config` becomes the node's. An InputError refuses the change."""
+
+    def taught_labels(self) -> tuple[str, ...] | None:
+        """None, except from the node that holds the model."""
+
+    def set_parameters_atomically(self, parameter_list: list[Parameter]) -> SetParametersResult:
+        """Both of rclpy's services come here. Its own checks would refuse `2` for `2.0`, and give no remedy."""
+        ours = [each for each in parameter_list if each.name in self._setting_names]
+        others = [each for each in parameter_list if each.name not in self._setting_names]
+        if others and not (result := super().set_parameters_atomically(others)).successful:
+            return result
+        try:
+            changes = parameters.changes(ours, self.config)
+            remark = self._live.change(changes) if changes else ""
+        except InputError as error:
+            return SetParametersResult(successful=False, reason=str(error))
+        if changes:
+            super().set_parameters_atomically([parameters.parameter(name, self.config) for name in changes])
+        return SetParametersResult(successful=True, reason=remark)
 
     def start(self) -> None:
         """Called once every node of the process is connected."""
 
     def watch(self) -> None:
         """Called many times a second, whether or not frames come."""
+        self._live.announce_labels()
 
     def outlet(self, topic: Topic) -> Outlet:
         self.graph.outlets[topic.name] = Outlet(self, topic, self.replay)
@@ -83,12 +115,15 @@ class StageNode(GraphNode):
     def __init__(self, name: str, graph: Graph, *more_settings: str) -> None:
         super().__init__(name, graph, *more_settings)
         self.health = Health()
-        self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
+        self._diagnostics = self.create_publisher(DiagnosticArray, DIAGNOSTICS, 10)
 
     def step(self, record: Any) -> None:
         raise NotImplementedError
 
     def problem(self) -> str:
+        return ""
+
+    def warning(self) -> str:
         return ""
 
     def activity(self) -> str:
@@ -107,10 +142,9 @@ class StageNode(GraphNode):
                     self.health.finished(self.get_clock().now().nanoseconds - record.moment.stamp)
 
     def watch(self) -> None:
+        super().watch()
         if not self.health.due:
             return
-        status = self.health.report(self.problem(), self.activity())
+        status = self.health.report(self.problem(), self.activity(), self.warning())
         if self._diagnostics.get_subscription_count():
-            status.name, status.hardware_id = self.get_fully_qualified_name(), self.get_namespace()
-            header = Header(stamp=self.get_clock().now().to_msg())
-            self._diagnostics.publish(DiagnosticArray(header=header, status=[status]))
+            self._diagnostics.publish(diagnostics_of(self, status))

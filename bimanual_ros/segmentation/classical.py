@@ -47,10 +47,10 @@ class ThresholdFinder:
     longest_gap = 0.0  # what happens inside a blob shows only in its sides' velocities, so every frame counts
 
     def __init__(self, level: int, region: tuple[float, ...]) -> None:
-        self._detector, self._region = ThresholdDetector(level), region
+        self._detector, self.region = ThresholdDetector(level), region
 
     def find(self, picture: Picture, motion: Motion) -> tuple[list[HandDetection], Box | None]:
-        excerpt = Excerpt(picture, self._region)
+        excerpt = Excerpt(picture, self.region)
         return [excerpt.outside(hand) for hand in self._detector.detect(excerpt.image)], None
 
 
@@ -60,10 +60,12 @@ class SkinFinder:
     longest_gap = ThresholdFinder.longest_gap
 
     def __init__(self, patch: Array | None, learned: "LearnedDetector | None", region: tuple[float, ...]) -> None:
-        self._detector, self._learned, self._region = SkinDetector(patch), learned, region
+        self._detector, self._learned, self.region = SkinDetector(patch), learned, region
 
     def find(self, picture: Picture, motion: Motion) -> tuple[list[HandDetection], Box | None]:
-        excerpt, face = Excerpt(picture, self._region), None
+        excerpt, face = Excerpt(picture, self.region), None
+        if self._learned:
+            self._learned.region = self.region
         if self._learned and self._detector.calibrated:
             face = self._learned.find_face(picture, motion)
         elif self._learned:

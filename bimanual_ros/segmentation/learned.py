@@ -40,7 +40,7 @@ BRISK_CAMERA = 0.4  # of the picture's longest side, each second
 
 class LearnedDetector:
     def __init__(self, networks: Networks, region: tuple[float, ...]) -> None:
-        self._networks, self._region = networks, region
+        self._networks, self.region = networks, region
         self._numbers = itertools.count(1)
         self._exposure = Exposure()
         self._scene = _Scene(region, self._numbers)
@@ -65,7 +65,8 @@ class LearnedDetector:
 
     def _sight(self, picture: Picture, motion: Motion) -> Sight:
         if motion.cut:
-            self._scene = _Scene(self._region, self._numbers)
+            self._scene = _Scene(self.region, self._numbers)
+        self._scene.operator.region = self.region
         self._exposure.review(picture, motion.cut)
         return Sight(self._networks, picture, self._exposure)
 
@@ -74,14 +75,14 @@ class _Scene:
     """All that is known between two cuts."""
 
     def __init__(self, region: tuple[float, ...], numbers: Iterator[int]) -> None:
-        self.pair, self._faces, self._operator = Pair(numbers), Faces(), Operator(region)
-        self._search = Search(self.pair, self._operator)
+        self.pair, self._faces, self.operator = Pair(numbers), Faces(), Operator(region)
+        self._search = Search(self.pair, self.operator)
         self._turns = itertools.cycle(TURNS)
         self._stirred = True  # something moved since the last search for faces
 
     @property
     def face_box(self) -> Box | None:
-        return self._operator.face.box if self._operator.face else None
+        return self.operator.face.box if self.operator.face else None
 
     def is_calm(self, time: float) -> bool:
         return self.pair.is_calm(time) and not self._search.under_way
@@ -89,8 +90,8 @@ class _Scene:
     def follow_faces(self, sight: Sight, motion: Motion) -> None:
         trails = self.pair.trails
         self._faces.carry(motion.camera)
-        self._faces.check(sight, self._operator.face, [trail.box for trail in trails])
-        if self._operator.face is None:
+        self._faces.check(sight, self.operator.face, [trail.box for trail in trails])
+        if self.operator.face is None:
             self._stirred = self._stirred or bool(motion.changed.any())
             if self._stirred:
                 self._search_faces(sight, _as_hand(trails[0]) if trails else None)
@@ -106,10 +107,10 @@ class _Scene:
 
     def _review(self, picture: Picture) -> None:
         hands = [_as_hand(trail) for trail in self.pair.trails]
-        kept = self._operator.review(hands, self._faces.known, picture)
+        kept = self.operator.review(hands, self._faces.known, picture)
         kept = [keep and not _is_feature(hand, self._faces.known) for keep, hand in zip(kept, hands, strict=True)]
         for trail, hand in zip(self.pair.trails, hands, strict=True):
-            trail.idle = self._operator.face is not None and is_idle(hand, self._operator.face)
+            trail.idle = self.operator.face is not None and is_idle(hand, self.operator.face)
             trail.close = self._is_close(hand.size, picture)
         self.pair.trails = list(itertools.compress(self.pair.trails, kept))
 
@@ -132,9 +133,9 @@ class _Scene:
         if any(trail.explains(palm) for trail in trails) or (self._search.deserted and palm.score < LEAST_LONE_PALM):
             return False
         hand = Hand(palm.x, palm.y, HAND_SIZE_IN_PALMS * palm.side, palm.angle)
-        if not self.pair.complete and self._operator.owns(hand, [], faces, picture):
+        if not self.pair.complete and self.operator.owns(hand, [], faces, picture):
             return True
-        return self._operator.yields_to(hand, faces, picture)
+        return self.operator.yields_to(hand, faces, picture)
 
     def _try(self, palm: Find, sight: Sight, motion: Motion) -> None:
         sighting = self._read(palm, sight, motion)
@@ -157,10 +158,10 @@ class _Scene:
         return sighting
 
     def _is_close(self, size: float, picture: Picture) -> bool:
-        return self._operator.face is None and size > CLOSE_VIEW * picture.whole.side
+        return self.operator.face is None and size > CLOSE_VIEW * picture.whole.side
 
     def _admit(self, sighting: Sighting, hand: Hand, sight: Sight) -> None:
-        picture, pair, operator = sight.picture, self.pair, self._operator
+        picture, pair, operator = sight.picture, self.pair, self.operator
         if operator.face is None or abs(hand.x - operator.face.x) > OWN_SIDE * operator.face.size:
             self._search_faces(sight, hand)
             self._review(picture)

@@ -40,7 +40,7 @@ class Hand:
 
 class Operator:
     def __init__(self, region: tuple[float, ...]) -> None:
-        self._region = region
+        self.region = region
         self.face: Face | None = None  # none while the camera sees only hands
         self._raised = -math.inf  # s: when the operator last had a hand up
 
@@ -83,7 +83,7 @@ class Operator:
         return self.face is not None and _distance(hand, self.face) - _distance(hand, nearest) < CLEARLY_NEARER
 
     def _inside(self, place: Face | Hand, picture: Picture) -> bool:
-        left, top, right, bottom = self._region
+        left, top, right, bottom = self.region
         # A hand's centre may be beyond the picture's edge.
         x, y = min(max(place.x / picture.width, 0), 1), min(max(place.y / picture.height, 0), 1)
         return left <= x <= right and top <= y <= bottom

@@ -27,6 +27,7 @@ class SegmentationSettings(Settings):
         "Left, top, right and bottom of the part of the upright picture in which the operator stands.",
         unit="shares of the picture",
         limits=(0, 1),
+        live=True,
     )
     skin_patch: str = setting(
         "", "For `skin`: a picture that shows nothing but the glove. Empty: the colour is learnt from bare hands."

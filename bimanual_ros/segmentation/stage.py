@@ -26,6 +26,8 @@ _PICTURES: dict[str, Callable[[Array, Orientation, float], Picture]] = {
 class Finder(Protocol):
     """Works in the upright picture's pixels."""
 
+    region: tuple[float, ...]
+
     @property
     def longest_gap(self) -> float:
         """Seconds that may pass between the last picture and the next."""
@@ -58,6 +60,11 @@ class Segmentation:
         self._finder = self._new_finder()
         self._found: HandDetections | None = None
         self._time = 0.0  # s, of the last frame
+
+    def set_region(self, region: tuple[float, ...]) -> None:
+        """Counts from the next frame. An operator who is still inside it keeps their hands."""
+        self.settings = replace(self.settings, region=region)
+        self._finder.region, self._found = region, None
 
     def step(self, frame: Frame) -> HandDetections:
         """A frame is not looked at if the next one will come soon enough."""

@@ -7,13 +7,15 @@ pytest.importorskip("bimanual_ros.msg", reason="the ROS messages are not built; 
 import scenario
 from running import LARGE_IMAGES, Probe, isolate
 
+from bimanual_ros.nodes.transport import profile_variable
+
 
 @pytest.fixture(scope="module", autouse=True)
 def own_domain(tmp_path_factory):
     before = os.environ.copy()
     isolate()
     os.environ["ROS_HOME"] = str(tmp_path_factory.mktemp("ros_home"))
-    os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = str(LARGE_IMAGES)  # the tests are camera drivers
+    os.environ[profile_variable()] = str(LARGE_IMAGES)  # the tests are camera drivers
     yield
     os.environ.clear()
     os.environ.update(before)

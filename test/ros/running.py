@@ -12,7 +12,9 @@ from pathlib import Path
 import rclpy
 from ament_index_python import get_package_prefix
 from diagnostic_msgs.msg import DiagnosticArray
+from rcl_interfaces.srv import GetParameters, SetParametersAtomically
 from rclpy.executors import SingleThreadedExecutor
+from rclpy.parameter import Parameter, parameter_value_to_python
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.signals import SignalHandlerOptions
 from sensor_msgs.msg import Image
@@ -20,7 +22,7 @@ from std_srvs.srv import Trigger
 
 from bimanual_ros.msg import Belief, Gesture, HandTracks
 from bimanual_ros.nodes.conversion import to_image, to_stamp
-from bimanual_ros.nodes.plan import process_arguments
+from bimanual_ros.nodes.plan import plan
 from bimanual_ros.nodes.teach_client import is_answered
 from bimanual_ros.sources.clock import SECOND
 from bimanual_ros.sources.frame import Moment
@@ -95,6 +97,15 @@ class Probe:
         until(answer.done)
         return answer.result()
 
+    def set(self, node, **values):
+        """As `ros2 param set` does. Gives the reason for a refusal, and otherwise nothing."""
+        parameters = [Parameter(name, value=each).to_parameter_msg() for name, each in values.items()]
+        result = self.call(f"{node}/set_parameters_atomically", SetParametersAtomically, parameters=parameters).result
+        return None if result.successful else result.reason
+
+    def get(self, node, name):
+        return parameter_value_to_python(self.call(f"{node}/get_parameters", GetParameters, names=[name]).values[0])
+
     def status(self, stage, condition=lambda _: True):
         """The next diagnostics of a stage that meet the condition."""
         if self._diagnostics is None:
@@ -113,11 +124,17 @@ def value(status, key):
 
 
 class Stages:
-    """The processes that a launch file would start for these launch arguments."""
+    """The processes that a launch file would start for these launch arguments.
 
-    def __init__(self, folder, namespace, prefix=(), **arguments):
-        self._plan = process_arguments({name: str(x) for name, x in arguments.items()})
-        self._remap = ["-r", f"__ns:=/{namespace.strip('/')}"]
+    With `group`, the file is included in a robot's, whose group gives every node those ROS arguments.
+    """
+
+    def __init__(self, folder, namespace, prefix=(), group=None, **arguments):
+        given = {name: str(x) for name, x in arguments.items()} | {"namespace": namespace}
+        given["bag"] = given.get("source", "0")
+        planned = plan(given, given, replay=bool(arguments.get("replay")), guest=group is not None)
+        self._plan = planned.processes
+        self._remap = ["-r", f"__ns:={planned.namespace}", *(group or ())]
         self._command = [*prefix, PROGRAMS / "stages"]
         self._environment = os.environ | {"ROS_HOME": str(folder)}
         self._log = Path(folder) / f"stages_{secrets.token_hex(4)}.log"
