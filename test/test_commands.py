@@ -322,6 +322,20 @@ def start():
             os.killpg(process.pid, signal.SIGKILL)
 
 
+def test_a_missing_library_gives_one_line_with_the_remedy(refusal, monkeypatch):
+    monkeypatch.setitem(sys.modules, "cv2", None)
+    for name in ("track", "playback"):
+        monkeypatch.delitem(sys.modules, f"bimanual_ros.cli.{name}", raising=False)
+    assert "has no cv2: run scripts/setup" in refusal("track", "session.mp4")
+
+
+def test_namespace_chooses_the_sections_of_a_robots_parameter_file(refusal):
+    Path("robot.yaml").write_text("/robot2/bimanual/fusion:\n  ros__parameters:\n    wake_gesture: bow\n")
+    command = (*RUN, "gone.mp4", "--config", "robot.yaml", "--namespace")
+    assert "no gesture 'bow'" in refusal(*command, "/robot2/bimanual")
+    assert "gone.mp4: No such file" in refusal(*command, "/robot1/bimanual")
+
+
 def test_help_loads_no_heavy_library(start):
     output, imports = start("--help", options=("-X", "importtime")).communicate()
     assert b"download-networks" in output

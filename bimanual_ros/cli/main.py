@@ -15,7 +15,7 @@ from types import FrameType
 from typing import NoReturn
 
 from bimanual_ros.errors import LOG_FORMAT, InputError
-from bimanual_ros.libraries import set_library_defaults
+from bimanual_ros.libraries import needing_libraries, set_library_defaults
 
 COMMANDS = {
     "demo": "draw example gestures, teach them and recognise fresh ones; needs no camera or download",
@@ -36,8 +36,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     logging.basicConfig(format=LOG_FORMAT)
     on_terminate = signal.signal(signal.SIGTERM, _terminate)
     try:
-        arguments = parse(sys.argv[1:] if argv is None else argv)
-        arguments.run(arguments)
+        with needing_libraries():
+            arguments = parse(sys.argv[1:] if argv is None else argv)
+            arguments.run(arguments)
         sys.stdout.flush()
     except InputError as error:
         print(error.line, file=sys.stderr)

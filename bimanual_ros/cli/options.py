@@ -5,6 +5,7 @@ from pathlib import Path
 
 from bimanual_ros.config import DECLARATIONS, Config, load_config, parse_value
 from bimanual_ros.errors import InputError
+from bimanual_ros.graph_settings import NAMESPACE
 from bimanual_ros.segments.settings import TeachingSettings
 
 TEACHING = tuple(name for name, _ in TeachingSettings.declarations())
@@ -25,6 +26,7 @@ def add_settings(parser: argparse.ArgumentParser, *names: str) -> None:
             group.add_argument(*flags, dest=f"setting_{name}", metavar=metavar, help=meaning)
     group.add_argument("--set", action="append", default=[], metavar="NAME=VALUE", help="Any setting; repeatable.")
     group.add_argument("--config", type=Path, metavar="YAML", help="A settings file; the ROS nodes take the same.")
+    group.add_argument("--namespace", help=f"The graph whose sections of --config are read (default: /{NAMESPACE}).")
 
 
 def config_from(arguments: argparse.Namespace) -> Config:
@@ -35,7 +37,7 @@ def config_from(arguments: argparse.Namespace) -> Config:
             raise InputError(f"--set {assignment}: expected NAME=VALUE")
         typed[name.strip().removesuffix(":").replace("-", "_")] = text
     typed |= {name: text for name in DECLARATIONS if (text := vars(arguments).get(f"setting_{name}")) is not None}
-    config = load_config(arguments.config) if arguments.config else Config()
+    config = load_config(arguments.config, arguments.namespace or NAMESPACE) if arguments.config else Config()
     return config.replace(**{name: parse_value(name, text) for name, text in typed.items()})
 
 

@@ -23,7 +23,10 @@ _BELL = "\a"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = "Through the running graph, unless there is no ROS or --model or --source is given."
+    parser.epilog = (
+        "Through the running graph, unless there is no ROS or --model or --source is given. "
+        f"That is the graph in --namespace, or else the one in /{NAMESPACE}, or else the only one."
+    )
     parser.add_argument("label", metavar="LABEL", help="the gesture's name; _none for a movement to ignore")
     parser.add_argument("--examples", "-n", type=int, default=3, metavar="N", help="how many to record (default: 3)")
     parser.add_argument("--countdown", type=float, default=3.0, metavar="S", help="before each (default: 3)")
@@ -31,7 +34,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     instead = parser.add_mutually_exclusive_group()
     instead.add_argument("--undo", action="store_true", help="record nothing; remove LABEL's last example")
     instead.add_argument("--retry", action="store_true", help="record nothing; teach LABEL's takes that were not saved")
-    parser.add_argument("--namespace", help=f"of the running graph (default: /{NAMESPACE}, or else the only one)")
     parser.add_argument("--model", dest="setting_model", metavar="MODEL", help=f"to add to (default: {DEFAULT_MODEL})")
     parser.add_argument("--source", dest="setting_source", metavar="SOURCE", help="the camera to open (default: 0)")
     add_settings(parser, "either_hand")

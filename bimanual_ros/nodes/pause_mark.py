@@ -1,13 +1,14 @@
 """Carries a pause across a crash: the launch starts the process again, which must not end the pause."""
 
-import os
 from contextlib import suppress
 from pathlib import Path
+
+from bimanual_ros.nodes.live_settings import launch_identity
 
 
 class PauseMark:
     def __init__(self, folder: Path) -> None:
-        self._path = folder / f"paused-under-{os.getppid()}"
+        self._path = folder / f"paused-under-{launch_identity()}"
         self.trouble = ""  # why a restart would not come back in the present state
 
     def is_set(self) -> bool:

@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 import scenario
 from action_msgs.msg import GoalStatus
+from diagnostic_msgs.msg import DiagnosticStatus
 from rclpy.action import ActionClient
 from recordings import write_scene
 from running import BIMANUAL, PATIENCE, Driver, Probe, Stages, until
@@ -151,7 +152,7 @@ def test_a_lesson_after_the_file_was_moved_away_keeps_every_gesture(probe, drive
 
 def test_a_file_that_lost_a_gesture_which_a_setting_names_is_reported_and_takes_no_lesson(probe, driver, own_model):
     remove_examples(own_model, ["spread"])
-    assert "reload_model" in probe.call("list_gestures", ListGestures).drift
+    assert probe.status("segmenter", lambda status: "reload_model" in status.message).level == DiagnosticStatus.WARN
     pupil = Pupil(probe, driver, "new", 1)
     assert "without 'spread', which the setting always_armed names" in pupil.answer().result.message
     assert not pupil.feedback
