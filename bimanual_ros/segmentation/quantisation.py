@@ -100,7 +100,7 @@ class Graph:
         tensor.quantization.quantizedDimension = axis
 
     def _store(self, index: int, values: Array) -> None:
-        buffer = schema.BufferT()
+        buffer: Any = schema.BufferT()  # its `data` is annotated as a list, but an array packs too
         buffer.data = np.frombuffer(values.tobytes(), np.uint8)
         self._tensors[index].buffer = len(self._model.buffers)
         self._model.buffers.append(buffer)
