@@ -22,6 +22,8 @@ COMMON_NAMES = (
     *("model", "source", "calibration", "rate", "clock", "record", "labels", "replay"),
     *("detector", "network", "region", "rotation", "pointer", "model_dir", "pixel_format"),
 )
+_LOOK_ALIKES = ("mode", "models", "label", "sources", "rates")  # words in their own right
+_DRIVERS_NAME = "camera"  # many a driver's node is called so too
 _log = logging.getLogger(__name__)
 
 
@@ -45,8 +47,7 @@ def settings_in(
     names = {*NODES, *renamed}
     reaching = [entry for entry in entries if any(entry.reaches(f"{prefix}/{name}") for name in names)]
     ours = [entry for entry in reaching if _split(entry)[0] not in ROS_PARAMETERS]
-    unknown = {_split(entry)[0] for entry in ours} - {*DECLARATIONS}
-    shared = shared or len(reaching) < len(entries) or not all(map(nearest, unknown))
+    shared = shared or len(reaching) < len(entries) or not all(map(_mistyping_of, unknown_names(ours)))
     found = [each for entry in ours if (each := _read(entry, names, shared))]
     if not found:
         _mention_other_graphs(entries, prefix)
@@ -65,6 +66,10 @@ def settings_in(
     return values
 
 
+def unknown_names(entries: Iterable[Entry]) -> set[str]:
+    return {_split(entry)[0] for entry in entries} - {*DECLARATIONS, *ROS_PARAMETERS}
+
+
 def _split(entry: Entry) -> tuple[str, str]:
     """The setting's name, and the key within it. Outside ROS's sections, headings may stand before the name."""
     names = [key.partition(".")[0].lower().replace("-", "_") for key in entry.keys]
@@ -79,12 +84,11 @@ def _read(entry: Entry, nodes: set[str], shared: bool) -> _Found | None:
     name, key = _split(entry)
     parts = (entry.section or "").split("/")
     exact = "*" not in (entry.section or "")
-    # `/**/camera` is probably ours, but a driver's node may have that name too.
-    probably_ours = exact or parts[-1] in nodes or NAMESPACE in parts or not shared
+    probably_ours = exact or parts[-1] in nodes - {_DRIVERS_NAME} or NAMESPACE in parts or not shared
     place = f"{entry.place}: " if entry.place else ""
     with naming(entry.place) if entry.place else nullcontext():
         if name not in DECLARATIONS:
-            mistyped = not key and nearest(name)
+            mistyped = not key and _mistyping_of(name)
             if exact or (probably_ours and mistyped):
                 raise no_such_setting(name)
             if mistyped:
@@ -99,6 +103,10 @@ def _read(entry: Entry, nodes: set[str], shared: bool) -> _Found | None:
             return None
         text = _text(name, entry.value)
         return _Found(name, key, text if key else parse_value(name, text), entry)
+
+
+def _mistyping_of(name: str) -> str:
+    return "" if name in _LOOK_ALIKES else nearest(name)
 
 
 def _text(name: str, node: yaml.Node) -> str | list[str]:
@@ -148,7 +156,7 @@ def _mention_other_graphs(entries: Sequence[Entry], prefix: str) -> None:
     """A section under the wrong namespace would otherwise be ignored without a word."""
     for entry in entries:
         parts, (name, _) = (entry.section or "").split("/"), _split(entry)
-        meant_for_a_graph = NAMESPACE in parts or (name in NODES.get(parts[-1], ()) and parts[-1] != "camera")
+        meant_for_a_graph = NAMESPACE in parts or (name in NODES.get(parts[-1], ()) and parts[-1] != _DRIVERS_NAME)
         if meant_for_a_graph and name in DECLARATIONS:
             _log.warning(f"{entry.place or name}: {entry.section} is not read, since the namespace is {prefix or '/'}")
             return

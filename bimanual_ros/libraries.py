@@ -28,11 +28,11 @@ def needing_libraries() -> Iterator[None]:
     """A plain `colcon build` names the system's Python, which lacks the libraries that come only from pip."""
     try:
         yield
-    except ModuleNotFoundError as error:
+    except ImportError as error:
         library = (error.name or "").partition(".")[0]
         if library in ("", "bimanual_ros"):
             raise
         raise InputError(
-            f"{sys.executable} has no {library}: run scripts/setup in the clone, and build with the Python that it "
-            "makes (colcon build --cmake-args -DPython3_EXECUTABLE=...), as docs/robot.md shows"
+            f"{sys.executable} cannot import {error.name}: run scripts/setup in the clone, and build with the "
+            "Python that it makes (colcon build --cmake-args -DPython3_EXECUTABLE=...), as docs/robot.md shows"
         ) from None

@@ -2,7 +2,8 @@
 <!--
   Fast DDS's shared-memory segment is 512 kB, less than one 640 x 480 image, so parts of images are
   overwritten before they are read. The segment is the publisher's: start a camera driver with
-  FASTRTPS_DEFAULT_PROFILES_FILE set to this file. The built-in transports stay, and reach other hosts.
+  FASTRTPS_DEFAULT_PROFILES_FILE set to this file (from Kilted on, FASTDDS_DEFAULT_PROFILES_FILE).
+  The built-in transports stay, and reach other hosts.
 -->
 <dds xmlns="http://www.eprosima.com">
   <profiles>

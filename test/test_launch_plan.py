@@ -71,6 +71,11 @@ def test_a_bad_argument_ends_our_own_launch_but_a_guest_only_reports_it(name):
     assert Options(planned.processes[0]).refusal == str(refusal.value)
 
 
+def test_a_parameter_typed_for_our_process_alone_is_never_dropped_in_silence(caplog):
+    assert settings(["--ros-args", "-p", "wake:=hello", "-p", "use_sim_time:=true"]) == {}
+    assert caplog.messages == ["not our settings, so left alone: wake"]
+
+
 def test_a_groups_parameters_yield_to_what_was_given_to_us_alone():
     (arguments,) = process_arguments({"rotation": "90"}, guest=True)
     group = ["-p", "rotation:=180", "-p", "mirrored:=True", "-p", "mode:=fast", "-p", "model:=waffle"]

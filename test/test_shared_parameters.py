@@ -11,6 +11,7 @@ ROBOT = """
     use_sim_time: false
     robot_radius: 0.2
     camera_name: front
+    mode: fast
     footprint: {left: [0.1, 0.2]}
     mirrored: true
     strictness: 2
@@ -86,6 +87,10 @@ def test_a_mistyped_name_for_every_node_is_refused_in_our_own_file_and_named_in_
 def test_a_value_for_every_node_that_cannot_be_ours_is_left_alone(load, caplog, entry):
     assert load(f"/**:\n  ros__parameters:\n    robot_radius: 0.2\n    {entry}") == {}
     assert "left to other nodes" in caplog.text
+
+
+def test_a_driver_called_camera_keeps_its_own_values(load):
+    assert load("/**/camera:\n  ros__parameters: {video_device: /dev/video0, pixel_format: yuyv2rgb}") == {}
 
 
 def test_a_shared_file_can_name_our_model_and_a_bad_value_of_a_name_that_is_only_ours_is_refused(load):

@@ -14,11 +14,12 @@ from common import RATE, excerpt, parser, workplace
 from running import LARGE_IMAGES, Probe, Stages, stamp_of
 
 from bimanual_ros.msg import HandTracks
+from bimanual_ros.nodes.transport import profile_variable
 from bimanual_ros.sources.opening import open_source
 
 SETTLING = 5  # s
 LONGEST_DELAY = 33  # ms at the 99th percentile
-PROFILE = {"FASTRTPS_DEFAULT_PROFILES_FILE": str(LARGE_IMAGES)}
+PROFILE = {profile_variable(): str(LARGE_IMAGES)}
 CASES = {  # separate processes, the driver's reliability, the driver's environment
     "one process": (False, None, {}),
     "five processes": (True, None, {}),

@@ -1,11 +1,12 @@
 """The `stages` program's command line, and the settings that it adds up to. Needs no rclpy."""
 
 import argparse
+import logging
 from itertools import pairwise
 from pathlib import Path
 from typing import NoReturn
 
-from bimanual_ros.addressing import settings_in
+from bimanual_ros.addressing import settings_in, unknown_names
 from bimanual_ros.config import Config, load_config, parse_value
 from bimanual_ros.declarations import NODES
 from bimanual_ros.errors import InputError, naming
@@ -46,7 +47,10 @@ class Options:
         renamed = () if node in NODES else (node,)
         if (namespace, renamed) not in self._configs:
             shared = self._given.guest or bool(self.ros_values("--params-file"))
-            values = settings_in(self._ros_entries(), namespace, shared=shared, renamed=renamed)
+            entries = self._ros_entries()
+            values = settings_in(entries, namespace, shared=shared, renamed=renamed)
+            if not shared and (unknown := unknown_names(entries)):  # typed by hand, most likely
+                logging.getLogger(__name__).warning(f"not our settings, so left alone: {', '.join(sorted(unknown))}")
             if self._given.config:
                 values |= load_config(self._given.config, namespace, shared=self._given.guest).given
             for assignment in self._given.set:

@@ -15,6 +15,7 @@ from scenario import recorded
 from bimanual_ros.msg import Belief, Gesture, HandTracks
 from bimanual_ros.nodes.conversion import to_stamp
 from bimanual_ros.nodes.plan import BAD_INPUT
+from bimanual_ros.nodes.transport import profile_variable
 
 
 def replay(folder, probe, source, **arguments):
@@ -124,16 +125,18 @@ def test_bad_input_ends_the_graph_at_start_up_with_one_line(tmp_path, model, arg
 
 @pytest.mark.parametrize("own_profile", [False, True])
 def test_the_camera_makes_room_for_images_unless_the_user_has_a_profile(tmp_path, monkeypatch, bag, own_profile):
-    monkeypatch.delenv("FASTRTPS_DEFAULT_PROFILES_FILE")
+    monkeypatch.delenv(profile_variable())
     if own_profile:
         (tmp_path / "own.xml").write_text('<dds xmlns="http://www.eprosima.com"><profiles/></dds>')
-        monkeypatch.setenv("FASTRTPS_DEFAULT_PROFILES_FILE", str(tmp_path / "own.xml"))
+        monkeypatch.setenv(profile_variable(), str(tmp_path / "own.xml"))
     with Stages(tmp_path, "alone", stages="camera", source=bag, replay=True) as stages:
         until(lambda: "waiting for the other stages" in stages.log)
         files = psutil.Process(stages.processes["camera"].pid).open_files()
         # Of the segments that a process has mapped, it holds the lock file of its own.
         segments = [
-            Path(file.path.removesuffix("_el")) for file in files if re.search(r"/fastrtps_[0-9a-f]+_el$", file.path)
+            Path(file.path.removesuffix("_el"))
+            for file in files
+            if re.search(r"/fast(rtps|dds)_[0-9a-f]+_el$", file.path)
         ]
         largest = max(segment.stat().st_size for segment in segments)
     assert (largest > 640 * 480 * 3) != own_profile
