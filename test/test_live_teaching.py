@@ -1,8 +1,10 @@
 """Live teaching with no ROS: the lesson, changes to the model file, and `bimanual teach` on a source of its own."""
 
 import math
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import cache, partial
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -169,6 +171,19 @@ def test_teach_from_a_source_of_its_own_gives_a_model_that_recognises(tmp_path, 
     ]
     assert main(["teach", "come here", "--model", model, "--undo"]) == 0
     assert len(load_model(tmp_path / "model").examples) == 2
+
+
+def test_teach_in_a_terminal_holds_takes_that_no_disk_has_room_for_until_enter(tmp_path, monkeypatch, capsys):
+    video, model = write_video(tmp_path / "take.mp4", take(1)), tmp_path / "model"
+    options = ["-n", "1", "--countdown", "0", "--duration", str(TAKE - 0.02), "--detector", "threshold"]
+    with ExitStack() as full:
+        terminal = SimpleNamespace(isatty=lambda: True, readline=lambda: full.close() or "\n")
+        monkeypatch.setattr("sys.stdin", terminal)
+        monkeypatch.setattr("bimanual_ros.cli.teach._wants_undo", lambda: False)
+        full.enter_context(room_for(1000))
+        assert main(["teach", "new", "--model", str(model), "--source", str(video), *options]) == 0
+    assert "press Enter to try again" in capsys.readouterr().out
+    assert load_model(model).labels == ("new",)
 
 
 def test_teach_with_nothing_to_see_writes_no_model(tmp_path, capsys):

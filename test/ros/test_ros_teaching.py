@@ -160,6 +160,13 @@ def test_a_file_that_lost_a_gesture_which_a_setting_names_is_reported_and_takes_
     assert "spread" in known(probe)
 
 
+def test_a_first_lesson_says_that_the_wake_gesture_is_still_to_be_taught(tmp_path, probe):
+    with Stages(tmp_path, probe.namespace, image_topic="image", detector="threshold", wake_gesture="hello"):
+        pupil = Pupil(probe, Driver(probe).connect(REST), "new", 1)
+        pupil.show(CROSS)
+        assert "wake_gesture: the model has no gesture 'hello'" in pupil.answer().result.findings[-1]
+
+
 def test_twenty_edits_at_once_from_the_command_line_and_the_graph_lose_none(tmp_path, probe, model):
     first = load_model(model).examples[0]
     doomed = [replace(first, label=f"old {number}") for number in range(15)]
