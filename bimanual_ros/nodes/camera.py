@@ -31,7 +31,7 @@ _OFFSET_LOG_PERIOD = 60.0  # s; the offset of a drifting clock keeps changing
 
 class CameraNode(StageNode):
     def __init__(self, graph: Graph) -> None:
-        super().__init__("camera", graph, "source", "image_topic", "camera_frame", "calibration", "rate", "clock")
+        super().__init__("camera", graph)
         self._wiring = self.config.graph
         self._frames = self.outlet(FRAMES)
         self._debug_image = DebugImage(self)

@@ -6,7 +6,7 @@ from bimanual_ros.nodes.graph import Graph
 from bimanual_ros.nodes.links import HANDS, POINTER, POSTURE, SEGMENTS
 from bimanual_ros.nodes.model_services import ModelServices
 from bimanual_ros.nodes.pause_mark import PauseMark
-from bimanual_ros.nodes.stage import StageNode, settings_of
+from bimanual_ros.nodes.stage import StageNode
 from bimanual_ros.postures.records import Postures
 from bimanual_ros.postures.stage import PostureStage
 from bimanual_ros.segments.model import Model
@@ -22,7 +22,7 @@ class SegmenterNode(StageNode):
     input = HANDS
 
     def __init__(self, graph: Graph) -> None:
-        super().__init__("segmenter", graph, "model", *settings_of("postures"), *settings_of("teaching"))
+        super().__init__("segmenter", graph)
         self.model: Model | None = None
         self.holds: set[str] = set()  # why recognition is off: "paused", "teaching"
         self._detector = ""

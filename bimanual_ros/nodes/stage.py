@@ -11,7 +11,7 @@ from rcl_interfaces.msg import SetParametersResult
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 
-from bimanual_ros.config import SETTINGS_CLASSES, Config
+from bimanual_ros.config import Config
 from bimanual_ros.declarations import NODES
 from bimanual_ros.errors import InputError
 from bimanual_ros.graph_settings import NAMESPACE
@@ -24,19 +24,15 @@ from bimanual_ros.nodes.links import OVERRIDABLE, Outlet, Topic
 from bimanual_ros.nodes.live_settings import LiveSettings
 
 
-def settings_of(stage: str) -> list[str]:
-    return [name for name, _ in SETTINGS_CLASSES[stage].declarations()] if stage in SETTINGS_CLASSES else []
-
-
 class GraphNode(Node):
     def __init__(self, name: str, graph: Graph, *more_settings: str) -> None:
-        """The node's parameters are the settings of the stage called `name`, and `more_settings`."""
+        """The node's parameters are those that NODES lists for `name`, and `more_settings`."""
         self._setting_names: list[str] = []  # rclpy sets parameters of its own while it makes the node
         super().__init__(name, namespace=NAMESPACE)
         self.graph, self.stage_name = graph, name
         self._live = LiveSettings(self, graph.options.config_for(self.get_namespace(), self.get_name()))
         self.config: Config = self._live.restored()
-        self._setting_names = list(dict.fromkeys([*NODES[name], "replay", *more_settings]))
+        self._setting_names = [*NODES[name], "replay", *more_settings]
         named = (self.config.graph.source, self.config.graph.calibration, self.config.segmentation.skin_patch)
         graph.files.update(Path(name).expanduser() for name in (self.model_path, *named) if name)
         self.replay = self.config.graph.replay
