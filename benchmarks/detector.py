@@ -14,8 +14,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from bimanual_ros.detection.stage import Segmentation
 from bimanual_ros.geometry import centre
-from bimanual_ros.segmentation.stage import Segmentation
 from bimanual_ros.tables import table
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "test"))

@@ -12,16 +12,16 @@ from pathlib import Path
 import numpy as np
 
 from bimanual_ros.clips import find_clips, track_examples
-from bimanual_ros.fusion.outcomes import Gesture
 from bimanual_ros.fusion.stage import Fusion
 from bimanual_ros.pipeline import Pipeline
-from bimanual_ros.segments.examples import Example
-from bimanual_ros.segments.model import Model
-from bimanual_ros.segments.segmenter import Segmenter
-from bimanual_ros.sources.frame import Frame
+from bimanual_ros.recognition.examples import Example
+from bimanual_ros.recognition.model import Model
+from bimanual_ros.recognition.segmenter import Segmenter
+from bimanual_ros.records.frames import Frame
+from bimanual_ros.records.outcomes import Gesture
+from bimanual_ros.records.tracks import HandTracks
 from bimanual_ros.sources.opening import open_source
 from bimanual_ros.teaching.training import teach
-from bimanual_ros.tracking.tracks import HandTracks
 
 SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
 TAKES = 3

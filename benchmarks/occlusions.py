@@ -14,10 +14,10 @@ from tqdm import tqdm
 
 from bimanual_ros.geometry import Box, centre
 from bimanual_ros.parallel import on_all_cores
+from bimanual_ros.records.detections import HandDetections
 from bimanual_ros.scenes.occlusions import detect, occlusion_scene, swapped
-from bimanual_ros.segmentation.detections import HandDetections
 from bimanual_ros.tables import table
-from bimanual_ros.tracking.parting import load_models, weigh_parting
+from bimanual_ros.tracking.blob_occlusion.parting import load_models, weigh_parting
 from bimanual_ros.tracking.tracker import Judge, Tracker
 
 TARGET = 0.02

@@ -21,11 +21,11 @@ from bimanual_ros.geometry import centre
 from bimanual_ros.pipeline import Pipeline
 from bimanual_ros.postures.settings import PostureSettings
 from bimanual_ros.postures.stage import PostureStage
-from bimanual_ros.segments.examples import POSTURE_PREFIX, Example
+from bimanual_ros.recognition.examples import POSTURE_PREFIX, Example
+from bimanual_ros.records.tracks import HandTracks
 from bimanual_ros.sources.opening import open_source
 from bimanual_ros.tables import table
 from bimanual_ros.teaching.training import teach
-from bimanual_ros.tracking.tracks import HandTracks
 
 LESSONS = 30
 SHIFTS = ((0, 0), (2, 3), (4, 6), (6, 9))  # px

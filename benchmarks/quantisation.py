@@ -16,13 +16,13 @@ import cv2
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter
 
+from bimanual_ros.detection.landmarks.networks.files import FULL_LANDMARKS, LITE_LANDMARKS, networks_folder
+from bimanual_ros.detection.landmarks.networks.inference import LANDMARK_RESOLUTION, RANGES_FILE, Runner
+from bimanual_ros.detection.landmarks.networks.quantisation import Graph
+from bimanual_ros.detection.landmarks.sightings import window_around
+from bimanual_ros.detection.picture import Orientation, Picture
+from bimanual_ros.detection.stage import Segmentation
 from bimanual_ros.geometry import centre
-from bimanual_ros.segmentation.landmarks import window_around
-from bimanual_ros.segmentation.network_files import FULL_LANDMARKS, LITE_LANDMARKS, networks_folder
-from bimanual_ros.segmentation.networks import LANDMARK_RESOLUTION, RANGES_FILE, Runner
-from bimanual_ros.segmentation.picture import Orientation, Picture
-from bimanual_ros.segmentation.quantisation import Graph
-from bimanual_ros.segmentation.stage import Segmentation
 from bimanual_ros.sources.opening import open_source
 
 EVERY = 12  # frames

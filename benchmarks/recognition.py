@@ -12,21 +12,21 @@ import numpy as np
 from tqdm import tqdm
 
 from bimanual_ros.config import Config
-from bimanual_ros.fusion.outcomes import Outcome
 from bimanual_ros.fusion.settings import FusionSettings
 from bimanual_ros.fusion.stage import Fusion
 from bimanual_ros.pipeline import Pipeline
+from bimanual_ros.recognition.examples import Example
+from bimanual_ros.recognition.model import Model
+from bimanual_ros.recognition.segmenter import Segmenter
+from bimanual_ros.records.outcomes import Outcome
+from bimanual_ros.records.segments import SegmentEvent
+from bimanual_ros.records.tracks import HandTracks
 from bimanual_ros.scenes.gestures import Gesture
 from bimanual_ros.scenes.performance import Performance, perform
 from bimanual_ros.scenes.scene import Camera, Scene
 from bimanual_ros.scenes.vocabulary import vocabulary
-from bimanual_ros.segments.events import SegmentEvent
-from bimanual_ros.segments.examples import Example
-from bimanual_ros.segments.model import Model
-from bimanual_ros.segments.segmenter import Segmenter
 from bimanual_ros.tables import table
 from bimanual_ros.teaching.training import teach
-from bimanual_ros.tracking.tracks import HandTracks
 
 NETWORKS = ("tree", "memory", "loopy")
 CAMERA = Camera(320, 240)

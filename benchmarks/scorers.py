@@ -15,15 +15,15 @@ import numpy as np
 
 from bimanual_ros.clips import find_clips, track_examples
 from bimanual_ros.config import Config
+from bimanual_ros.features.packed import PackedTracks, pack
 from bimanual_ros.fusion.stage import Fusion
 from bimanual_ros.pipeline import Pipeline
+from bimanual_ros.recognition.examples import Example
+from bimanual_ros.recognition.segmenter import Segmenter
+from bimanual_ros.recognition.settings import TeachingSettings
 from bimanual_ros.scenes.performance import perform
 from bimanual_ros.scenes.scene import Camera, Scene
 from bimanual_ros.scenes.vocabulary import KINDS, vocabulary
-from bimanual_ros.segments.examples import Example
-from bimanual_ros.segments.packed import PackedTracks, pack
-from bimanual_ros.segments.segmenter import Segmenter
-from bimanual_ros.segments.settings import TeachingSettings
 from bimanual_ros.tables import table
 from bimanual_ros.teaching.training import teach
 

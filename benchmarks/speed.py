@@ -33,16 +33,16 @@ from recordings import write_bag, write_video  # noqa: E402
 
 from bimanual_ros.config import Config  # noqa: E402
 from bimanual_ros.fusion.stage import Fusion  # noqa: E402
-from bimanual_ros.nodes.plan import process_arguments  # noqa: E402
 from bimanual_ros.pipeline import Pipeline  # noqa: E402
 from bimanual_ros.postures.stage import PostureStage  # noqa: E402
+from bimanual_ros.recognition.examples import POSTURE_PREFIX, Example  # noqa: E402
+from bimanual_ros.recognition.segmenter import Segmenter  # noqa: E402
+from bimanual_ros.ros.plan import process_arguments  # noqa: E402
 from bimanual_ros.scenes.gestures import held  # noqa: E402
 from bimanual_ros.scenes.hand_model import POSES  # noqa: E402
 from bimanual_ros.scenes.performance import perform  # noqa: E402
 from bimanual_ros.scenes.scene import Camera, Scene  # noqa: E402
 from bimanual_ros.scenes.vocabulary import vocabulary  # noqa: E402
-from bimanual_ros.segments.examples import POSTURE_PREFIX, Example  # noqa: E402
-from bimanual_ros.segments.segmenter import Segmenter  # noqa: E402
 from bimanual_ros.sources.opening import open_source  # noqa: E402
 from bimanual_ros.teaching.model_file import load_model, save_model  # noqa: E402
 from bimanual_ros.teaching.training import teach, teach_and_review  # noqa: E402

@@ -9,10 +9,10 @@ from typing import Any
 
 from bimanual_ros.config import Config
 from bimanual_ros.errors import InputError, naming
+from bimanual_ros.features.packed import PackedTracks, pack
 from bimanual_ros.parallel import on_all_cores
 from bimanual_ros.pipeline import Pipeline
-from bimanual_ros.segments.examples import IGNORED_LABEL, POSTURE_PREFIX, Example
-from bimanual_ros.segments.packed import PackedTracks, pack
+from bimanual_ros.recognition.examples import IGNORED_LABEL, POSTURE_PREFIX, Example
 from bimanual_ros.sources.opening import bag_files, natural_order, open_source
 from bimanual_ros.teaching.origins import ClipExample, Origin
 from bimanual_ros.teaching.review import example_problem, length_problem

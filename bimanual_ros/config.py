@@ -5,13 +5,13 @@ from typing import Any, TypeVar
 
 from bimanual_ros.addressing import settings_in
 from bimanual_ros.declarations import DECLARATIONS, SETTINGS_CLASSES, declaration, parse_value
+from bimanual_ros.detection.settings import SegmentationSettings
 from bimanual_ros.errors import naming
 from bimanual_ros.fusion.settings import FusionSettings
 from bimanual_ros.graph_settings import NAMESPACE, GraphSettings
 from bimanual_ros.parameter_files import file_entries
 from bimanual_ros.postures.settings import PostureSettings
-from bimanual_ros.segmentation.settings import SegmentationSettings
-from bimanual_ros.segments.settings import TeachingSettings
+from bimanual_ros.recognition.settings import TeachingSettings
 from bimanual_ros.settings import Settings
 from bimanual_ros.sources.settings import CameraSettings
 from bimanual_ros.tracking.settings import TrackerSettings

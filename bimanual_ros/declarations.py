@@ -3,12 +3,12 @@
 import difflib
 from typing import Any
 
+from bimanual_ros.detection.settings import SegmentationSettings
 from bimanual_ros.errors import InputError
 from bimanual_ros.fusion.settings import FusionSettings
 from bimanual_ros.graph_settings import GraphSettings
 from bimanual_ros.postures.settings import PostureSettings
-from bimanual_ros.segmentation.settings import SegmentationSettings
-from bimanual_ros.segments.settings import TeachingSettings
+from bimanual_ros.recognition.settings import TeachingSettings
 from bimanual_ros.settings import Declaration, Settings
 from bimanual_ros.sources.settings import CameraSettings
 from bimanual_ros.tracking.settings import TrackerSettings

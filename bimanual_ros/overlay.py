@@ -5,12 +5,12 @@ import unicodedata
 import cv2
 import numpy as np
 
-from bimanual_ros.fusion.outcomes import Belief, Outcome
 from bimanual_ros.geometry import Array, Box
-from bimanual_ros.postures.records import Postures
-from bimanual_ros.segments.events import SegmentEvent
-from bimanual_ros.sources.frame import Moment
-from bimanual_ros.tracking.tracks import HandTracks, Side
+from bimanual_ros.records.frames import Moment
+from bimanual_ros.records.outcomes import Belief, Outcome
+from bimanual_ros.records.postures import Postures
+from bimanual_ros.records.segments import SegmentEvent
+from bimanual_ros.records.tracks import HandTracks, Side
 
 Colour = tuple[int, int, int]  # BGR
 

@@ -5,22 +5,22 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from bimanual_ros.config import Config
+from bimanual_ros.detection.stage import Segmentation
 from bimanual_ros.errors import InputError
-from bimanual_ros.fusion.outcomes import Gesture, Outcome
 from bimanual_ros.fusion.stage import Fusion
 from bimanual_ros.geometry import Array
-from bimanual_ros.postures.records import Postures
 from bimanual_ros.postures.stage import PostureStage
-from bimanual_ros.segmentation.stage import Segmentation
-from bimanual_ros.segments.events import SegmentEvent
-from bimanual_ros.segments.model import Model
-from bimanual_ros.segments.segmenter import Segmenter
+from bimanual_ros.recognition.model import Model
+from bimanual_ros.recognition.segmenter import Segmenter
+from bimanual_ros.records.frames import Frame
+from bimanual_ros.records.outcomes import Gesture, Outcome
+from bimanual_ros.records.postures import Postures
+from bimanual_ros.records.segments import SegmentEvent
+from bimanual_ros.records.tracks import HandTracks
 from bimanual_ros.sources.clock import SECOND, SourceTime, StreamClock
-from bimanual_ros.sources.frame import Frame
 from bimanual_ros.sources.opening import open_source
 from bimanual_ros.teaching.model_file import load_model
 from bimanual_ros.tracking.tracker import Tracker
-from bimanual_ros.tracking.tracks import HandTracks
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,6 @@
 """Recognise gestures from a camera, or with image_topic:= from the robot's own driver."""
 
-from bimanual_ros.nodes.launching import graph_action
+from bimanual_ros.ros.launching import graph_action
 from launch import LaunchDescription
 
 

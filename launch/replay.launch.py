@@ -1,6 +1,6 @@
 """Play a bag or a video through the graph without dropping a frame, and end."""
 
-from bimanual_ros.nodes.launching import graph_action
+from bimanual_ros.ros.launching import graph_action
 from launch import LaunchDescription
 
 

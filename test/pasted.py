@@ -5,7 +5,7 @@ from itertools import count
 import cv2
 import numpy as np
 
-from bimanual_ros.sources.frame import Frame, Moment
+from bimanual_ros.records.frames import Frame, Moment
 
 SPRITE_HAND = 75.0  # px from wrist to fingertip
 _streams = count(1)

@@ -8,12 +8,12 @@ from bimanual_ros.config import Config
 from bimanual_ros.fusion.settings import FusionSettings
 from bimanual_ros.fusion.stage import Fusion
 from bimanual_ros.pipeline import Pipeline
+from bimanual_ros.recognition.examples import Example
+from bimanual_ros.recognition.segmenter import Segmenter
+from bimanual_ros.recognition.settings import TeachingSettings
 from bimanual_ros.scenes.gestures import DEMO_GESTURES
 from bimanual_ros.scenes.performance import perform
 from bimanual_ros.scenes.scene import Camera, Scene
-from bimanual_ros.segments.examples import Example
-from bimanual_ros.segments.segmenter import Segmenter
-from bimanual_ros.segments.settings import TeachingSettings
 from bimanual_ros.teaching.training import teach
 
 GESTURES = {gesture.label: gesture for gesture in DEMO_GESTURES}

@@ -8,10 +8,10 @@ import pytest
 from performances import announced, tracks_of
 
 from bimanual_ros.pipeline import Pipeline
+from bimanual_ros.recognition.examples import Example
+from bimanual_ros.records.frames import Frame, Moment
 from bimanual_ros.scenes.performance import perform
 from bimanual_ros.scenes.vocabulary import vocabulary
-from bimanual_ros.segments.examples import Example
-from bimanual_ros.sources.frame import Frame, Moment
 from bimanual_ros.sources.opening import open_source
 from bimanual_ros.teaching.training import teach
 

@@ -6,11 +6,11 @@ import cv2
 import numpy as np
 import pytest
 
+from bimanual_ros.detection.blobs.masks import split_level
+from bimanual_ros.detection.blobs.threshold import ThresholdDetector
+from bimanual_ros.features.outline import Geometry, ShapeFeatures, measure_border
 from bimanual_ros.scenes.gestures import key
 from bimanual_ros.scenes.hand_model import draw_hand, outline
-from bimanual_ros.segmentation.blobs import split_level
-from bimanual_ros.segmentation.shape import Geometry, ShapeFeatures, measure_border
-from bimanual_ros.segmentation.threshold import ThresholdDetector
 
 
 def picture(pose="open", size=100, place=(320, 240), lean=0.0, level=200):

@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 from pasted import frames
 
+from bimanual_ros.detection.camera_motion import CameraMotion
+from bimanual_ros.detection.picture import GreyPicture, Orientation, Picture, Window
+from bimanual_ros.detection.settings import SegmentationSettings
+from bimanual_ros.detection.stage import Segmentation
 from bimanual_ros.errors import InputError
 from bimanual_ros.geometry import centre
-from bimanual_ros.segmentation.camera_motion import CameraMotion
-from bimanual_ros.segmentation.picture import GreyPicture, Orientation, Picture, Window
-from bimanual_ros.segmentation.settings import SegmentationSettings
-from bimanual_ros.segmentation.stage import Segmentation
 
 CORNERS = np.array([[100, 100, 1], [540, 100, 1], [320, 400, 1]]).T
 ORIENTATIONS = [(rotation, mirrored) for rotation in (0, 90, 180, 270) for mirrored in (False, True)]

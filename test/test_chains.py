@@ -6,18 +6,18 @@ import numpy as np
 import pytest
 from performances import example, shown
 
-from bimanual_ros.segments import emissions, viterbi
-from bimanual_ros.segments.chains import Chain, Chains, States
-from bimanual_ros.segments.cycles import CYCLES, LENGTH, Runs
-from bimanual_ros.segments.emissions import ALONG, Emissions
-from bimanual_ros.segments.features import Observations, layout_for, observe
-from bimanual_ros.segments.packed import PackedTracks, pack
-from bimanual_ros.segments.ticks import TICK, resample
-from bimanual_ros.teaching.estimation import SLACK_RANK, best_fits, chain_of
-from bimanual_ros.teaching.partial_hmm import ChainHMM
-from bimanual_ros.teaching.periods import period
-from bimanual_ros.teaching.strokes import stroke, ticks_of
-from bimanual_ros.teaching.takes import cut_takes
+from bimanual_ros.features.observations import Observations, layout_for, observe
+from bimanual_ros.features.packed import PackedTracks, pack
+from bimanual_ros.features.ticks import TICK, resample
+from bimanual_ros.recognition.chains import emissions, viterbi
+from bimanual_ros.recognition.chains.chains import Chain, Chains, States
+from bimanual_ros.recognition.chains.cycles import CYCLES, LENGTH, Runs
+from bimanual_ros.recognition.chains.emissions import ALONG, Emissions
+from bimanual_ros.recognition.chains.estimation import SLACK_RANK, best_fits, chain_of
+from bimanual_ros.recognition.chains.partial_hmm import ChainHMM
+from bimanual_ros.recognition.chains.periods import period
+from bimanual_ros.recognition.chains.takes import cut_takes
+from bimanual_ros.recognition.strokes import stroke, ticks_of
 
 LAYOUT = layout_for("threshold")
 VALUES, GROUPS = len(LAYOUT.group_of_value), len(LAYOUT.widths)

@@ -10,7 +10,7 @@ from bimanual_ros.evaluation.page import page
 from bimanual_ros.evaluation.report import Figures, Report
 from bimanual_ros.evaluation.scoring import Event, Trial, Truth, match
 from bimanual_ros.evaluation.timeline import Timeline
-from bimanual_ros.segments.examples import Example
+from bimanual_ros.recognition.examples import Example
 
 TAUGHT = ("clap", "wave")
 TRUTHS = [Truth(label, 10 * n, 10 * n + 2) for n, label in enumerate(["clap", "clap", "wave", "wave", "yawn", "yawn"])]

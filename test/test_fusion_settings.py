@@ -7,7 +7,7 @@ from performances import model_of, shown
 from bimanual_ros.errors import InputError
 from bimanual_ros.fusion.settings import FusionSettings
 from bimanual_ros.fusion.stage import Fusion
-from bimanual_ros.segments.segmenter import Segmenter
+from bimanual_ros.recognition.segmenter import Segmenter
 
 
 def running_after_a_spread(**settings):

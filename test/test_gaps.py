@@ -8,11 +8,11 @@ from performances import GESTURES, SMALL, announced, labels, model_of, outcomes,
 from bimanual_ros.config import Config
 from bimanual_ros.fusion.stage import Fusion
 from bimanual_ros.pipeline import Pipeline
+from bimanual_ros.recognition.segmenter import Segmenter
+from bimanual_ros.records.frames import LONGEST_GAP
 from bimanual_ros.scenes.performance import perform
 from bimanual_ros.scenes.scene import Scene
-from bimanual_ros.segments.segmenter import Segmenter
 from bimanual_ros.sources.clock import SECOND, StreamClock
-from bimanual_ros.sources.frame import LONGEST_GAP
 
 
 def without(frames, start, seconds):

@@ -4,8 +4,8 @@ import pytest
 
 from bimanual_ros.config import DECLARATIONS, load_config
 from bimanual_ros.errors import InputError
-from bimanual_ros.nodes.options import Options
-from bimanual_ros.nodes.plan import BAD_INPUT, STAGES, after_exit, plan, process_arguments, restart_command
+from bimanual_ros.ros.options import Options
+from bimanual_ros.ros.plan import BAD_INPUT, STAGES, after_exit, plan, process_arguments, restart_command
 from scripts.write_config import INDENT, config_text
 
 CONFIG = Path(__file__).resolve().parents[1] / "config" / "bimanual.yaml"

@@ -11,11 +11,11 @@ import numpy as np
 import pytest
 from pasted import Studio, frames, read_clip, sign
 
+from bimanual_ros.detection.landmarks.networks.appearance import APPEARANCE_LENGTH, appearance
+from bimanual_ros.detection.landmarks.networks.inference import Runner
+from bimanual_ros.detection.settings import SegmentationSettings
+from bimanual_ros.detection.stage import Segmentation
 from bimanual_ros.geometry import centre
-from bimanual_ros.segmentation.appearance import APPEARANCE_LENGTH, appearance
-from bimanual_ros.segmentation.networks import Runner
-from bimanual_ros.segmentation.settings import SegmentationSettings
-from bimanual_ros.segmentation.stage import Segmentation
 
 RIGHT, LEFT, FACE = (200, 300), (440, 300), (316, 88)
 NEAR = 20  # px
@@ -262,7 +262,7 @@ def test_the_stage_starts_no_thread_and_prints_nothing():
     script = """
 import os, numpy as np
 from pasted import frames
-from bimanual_ros.segmentation.stage import Segmentation
+from bimanual_ros.detection.stage import Segmentation
 threads = len(os.listdir("/proc/self/task"))
 stage = Segmentation()
 for frame in frames(np.random.default_rng(0).integers(0, 255, (3, 1080, 1920, 3), np.uint8)):

@@ -1,8 +1,8 @@
 import pytest
 
-from bimanual_ros.segmentation.settings import SegmentationSettings
-from bimanual_ros.segmentation.stage import Segmentation
-from bimanual_ros.sources.frame import Frame, Moment
+from bimanual_ros.detection.settings import SegmentationSettings
+from bimanual_ros.detection.stage import Segmentation
+from bimanual_ros.records.frames import Frame, Moment
 from bimanual_ros.sources.opening import open_source
 
 

@@ -15,12 +15,12 @@ from bimanual_ros.cli.main import main
 from bimanual_ros.config import Config
 from bimanual_ros.errors import InputError
 from bimanual_ros.pipeline import Pipeline
+from bimanual_ros.recognition.examples import Example
+from bimanual_ros.records.frames import Moment
 from bimanual_ros.scenes.gestures import DEMO_GESTURES
 from bimanual_ros.scenes.performance import perform
 from bimanual_ros.scenes.scene import Camera, Scene
-from bimanual_ros.segments.examples import Example
 from bimanual_ros.sources.clock import SECOND, StreamClock
-from bimanual_ros.sources.frame import Moment
 from bimanual_ros.teaching import waiting_takes
 from bimanual_ros.teaching.live import MOST_REFUSALS, Lesson
 from bimanual_ros.teaching.model_file import load_model

@@ -13,11 +13,11 @@ import pytest
 from pasted import Studio
 
 from bimanual_ros.cli.main import main
+from bimanual_ros.detection.landmarks.networks.files import FILES, FULL_LANDMARKS, LITE_LANDMARKS, PALM, networks_folder
+from bimanual_ros.detection.landmarks.networks.inference import LANDMARK_RESOLUTION, RANGES_FILE, Runner
+from bimanual_ros.detection.landmarks.networks.quantisation import Graph
+from bimanual_ros.detection.picture import Orientation, Picture, Window
 from bimanual_ros.errors import InputError
-from bimanual_ros.segmentation.network_files import FILES, FULL_LANDMARKS, LITE_LANDMARKS, PALM, networks_folder
-from bimanual_ros.segmentation.networks import LANDMARK_RESOLUTION, RANGES_FILE, Runner
-from bimanual_ros.segmentation.picture import Orientation, Picture, Window
-from bimanual_ros.segmentation.quantisation import Graph
 
 NAMES = sorted(file.name for file in FILES)
 
@@ -107,7 +107,7 @@ def test_the_command_names_a_folder_that_cannot_be_made(tmp_path, capsys):
 def test_an_environment_without_pip_can_download(index, genuine, tmp_path, pytestconfig):
     publish(index, genuine)
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "bare"], check=True)
-    script = "from bimanual_ros.segmentation.network_files import networks_folder; networks_folder()"
+    script = "from bimanual_ros.detection.landmarks.networks.files import networks_folder; networks_folder()"
     subprocess.run([tmp_path / "bare/bin/python", "-E", "-c", script], check=True, cwd=pytestconfig.rootpath)
     assert listing(tmp_path / "cache/bimanual_ros/networks") == NAMES
 

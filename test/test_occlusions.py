@@ -7,8 +7,8 @@ import pytest
 
 from bimanual_ros.scenes import train_occlusion_models
 from bimanual_ros.scenes.occlusions import MOVEMENTS, detect, is_on, occlusion_scene, swapped
-from bimanual_ros.tracking.parting import load_models
-from bimanual_ros.tracking.pause_rule import HORIZONTAL, VERTICAL, PauseRule, asynchrony
+from bimanual_ros.tracking.blob_occlusion.parting import load_models
+from bimanual_ros.tracking.blob_occlusion.pause_rule import HORIZONTAL, VERTICAL, PauseRule, asynchrony
 from bimanual_ros.tracking.tracker import Tracker
 
 TIME = np.linspace(-1, 1, 21)

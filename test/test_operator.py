@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from pasted import Studio, frames
 
+from bimanual_ros.detection.settings import SegmentationSettings
+from bimanual_ros.detection.stage import Segmentation
 from bimanual_ros.errors import InputError
 from bimanual_ros.geometry import centre
-from bimanual_ros.segmentation.settings import SegmentationSettings
-from bimanual_ros.segmentation.stage import Segmentation
 
 NEARER, FARTHER = 215, 615  # px: where the two people stand
 

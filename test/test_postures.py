@@ -9,6 +9,7 @@ import pytest
 
 from bimanual_ros.config import Config
 from bimanual_ros.errors import InputError
+from bimanual_ros.features.outline import ShapeFeatures
 from bimanual_ros.pipeline import Pipeline
 from bimanual_ros.postures.classifier import PostureClassifier
 from bimanual_ros.postures.features import palm_place
@@ -16,11 +17,10 @@ from bimanual_ros.postures.mouse import GestureMouse
 from bimanual_ros.postures.rules import built_in_posture
 from bimanual_ros.postures.settings import PostureSettings
 from bimanual_ros.postures.stage import PostureStage
+from bimanual_ros.recognition.examples import POSTURE_PREFIX, Example
+from bimanual_ros.records.frames import Frame, Moment
 from bimanual_ros.scenes.gestures import key, mirrored
 from bimanual_ros.scenes.hand_model import POSES, draw_hand, outline
-from bimanual_ros.segmentation.shape import ShapeFeatures
-from bimanual_ros.segments.examples import POSTURE_PREFIX, Example
-from bimanual_ros.sources.frame import Frame, Moment
 
 RATE = 30
 POINTER = PostureSettings(pointer=True)

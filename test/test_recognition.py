@@ -21,12 +21,12 @@ from performances import (
 from bimanual_ros.errors import InputError
 from bimanual_ros.fusion.settings import FusionSettings
 from bimanual_ros.fusion.stage import Fusion
+from bimanual_ros.recognition.chains.scoring import ChainScorer
+from bimanual_ros.recognition.examples import Example
+from bimanual_ros.recognition.segmenter import Segmenter
 from bimanual_ros.scenes.gestures import Gesture, held
 from bimanual_ros.scenes.performance import Performance, fidget, perform
 from bimanual_ros.scenes.scene import Camera
-from bimanual_ros.segments.chain_scorer import ChainScorer
-from bimanual_ros.segments.examples import Example
-from bimanual_ros.segments.segmenter import Segmenter
 from bimanual_ros.teaching.review import review
 from bimanual_ros.teaching.training import teach
 

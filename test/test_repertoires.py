@@ -9,15 +9,15 @@ import numpy as np
 import pytest
 from performances import labels, outcomes
 
-from bimanual_ros.segmentation.appearance import APPEARANCE_LENGTH
-from bimanual_ros.segmentation.detections import View
-from bimanual_ros.segments.examples import Example
-from bimanual_ros.segments.repertoires import EDGES, Likeness
-from bimanual_ros.segments.settings import TeachingSettings
-from bimanual_ros.sources.frame import Moment
+from bimanual_ros.detection.landmarks.networks.appearance import APPEARANCE_LENGTH
+from bimanual_ros.recognition.chains.repertoires import EDGES, Likeness
+from bimanual_ros.recognition.examples import Example
+from bimanual_ros.recognition.settings import TeachingSettings
+from bimanual_ros.records.detections import View
+from bimanual_ros.records.frames import Moment
+from bimanual_ros.records.tracks import HandTrack, HandTracks
 from bimanual_ros.teaching.model_file import load_model, save_model
 from bimanual_ros.teaching.training import teach
-from bimanual_ros.tracking.tracks import HandTrack, HandTracks
 
 SIZE, RATE, PERIOD = 100.0, 30, 0.5  # px, Hz, s
 VIEW = View("learned", 640, 480, np.eye(2), np.eye(2, 3), None)

@@ -3,12 +3,12 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
+from bimanual_ros.detection.blobs.threshold import ThresholdDetector
 from bimanual_ros.scenes.gestures import DEMO_GESTURES
 from bimanual_ros.scenes.hand_model import PLACE
 from bimanual_ros.scenes.performance import RATE, fidget, perform
 from bimanual_ros.scenes.scene import Camera, Scene
 from bimanual_ros.scenes.vocabulary import vocabulary
-from bimanual_ros.segmentation.threshold import ThresholdDetector
 
 CLAP, CROSS, SPREAD = DEMO_GESTURES[:3]
 

@@ -3,16 +3,16 @@ import numpy as np
 import pytest
 
 from bimanual_ros.config import Config
+from bimanual_ros.detection.blobs.skin import CALIBRATION_FINDS, SkinDetector
+from bimanual_ros.detection.blobs.skin_colours import HAND_PRIOR, SHADING, SkinColours
 from bimanual_ros.geometry import centre
 from bimanual_ros.pipeline import Pipeline
+from bimanual_ros.recognition.examples import Example
+from bimanual_ros.records.detections import HandDetection
 from bimanual_ros.scenes import scene
 from bimanual_ros.scenes.gestures import DEMO_GESTURES, key
 from bimanual_ros.scenes.hand_model import draw_hand, outline
 from bimanual_ros.scenes.performance import perform
-from bimanual_ros.segmentation.detections import HandDetection
-from bimanual_ros.segmentation.skin import CALIBRATION_FINDS, SkinDetector
-from bimanual_ros.segmentation.skin_colours import HAND_PRIOR, SHADING, SkinColours
-from bimanual_ros.segments.examples import Example
 from bimanual_ros.teaching.training import teach
 
 SKIN, DARK_SKIN, GLOVE = (130, 160, 215), (45, 65, 105), (200, 110, 30)
@@ -101,7 +101,7 @@ def test_shape_raises_the_threshold_where_the_automatic_one_would_join_the_hands
     image = room(GLOVE)
     image[295:308, 150:480] = noisy(np.full((13, 330, 3), cuffs, np.uint8))
     assert places_of(SkinDetector(sample).detect(image, 0)) == at(PLACES)
-    monkeypatch.setattr("bimanual_ros.segmentation.skin.THRESHOLD_FACTORS", (1.0,))
+    monkeypatch.setattr("bimanual_ros.detection.blobs.skin.THRESHOLD_FACTORS", (1.0,))
     assert len(SkinDetector(sample).detect(image, 0)) < 2
 
 

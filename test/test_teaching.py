@@ -11,7 +11,7 @@ import pytest
 from performances import TAUGHT, announced, example, labels, model_of, shown
 
 from bimanual_ros.errors import InputError
-from bimanual_ros.segments.examples import Example
+from bimanual_ros.recognition.examples import Example
 from bimanual_ros.teaching import model_file
 from bimanual_ros.teaching.model_file import load_model, save_model
 from bimanual_ros.teaching.review import review

@@ -5,12 +5,12 @@ import pytest
 from hmmlearn.hmm import CategoricalHMM
 from sklearn.decomposition import PCA
 
-from bimanual_ros.segments.thesis.discrete import DIRECTIONS, HMMS, forward, regions
-from bimanual_ros.segments.thesis.eigenspace import DIMENSIONS, mahalanobis, project
-from bimanual_ros.segments.thesis.graph import VERTICES, centres_of_gravity, likelihood, matched
-from bimanual_ros.segments.thesis.movement import Movement
-from bimanual_ros.teaching.thesis.discrete_fitting import PartialHMM
-from bimanual_ros.teaching.thesis.eigenspaces import eigenspace, gaussians
+from bimanual_ros.recognition.discrete.fitting import PartialHMM
+from bimanual_ros.recognition.discrete.scoring import DIRECTIONS, HMMS, forward, regions
+from bimanual_ros.recognition.graph.scoring import VERTICES, centres_of_gravity, likelihood, matched
+from bimanual_ros.recognition.thesis.eigenspace import DIMENSIONS, mahalanobis, project
+from bimanual_ros.recognition.thesis.eigenspace_fitting import eigenspace, gaussians
+from bimanual_ros.recognition.thesis.movement import Movement
 
 
 @pytest.mark.parametrize(("order", "published"), [(22, 0.6874), (2, 0.0625), (8, 0.25), (14, 0.4375)])

@@ -12,17 +12,17 @@ from performances import GESTURES, SMALL, TAUGHT, announced, example, labels, mo
 from bimanual_ros.config import Config
 from bimanual_ros.errors import InputError
 from bimanual_ros.pipeline import Pipeline
+from bimanual_ros.recognition.accounts import NO_ACCOUNT
+from bimanual_ros.recognition.examples import IGNORED_LABEL, Example
+from bimanual_ros.recognition.segmenter import Segmenter
+from bimanual_ros.recognition.settings import TeachingSettings
+from bimanual_ros.recognition.thesis.movement_fitting import movements_in
 from bimanual_ros.scenes.gestures import Gesture, held, key
 from bimanual_ros.scenes.hand_model import PALM, outline
 from bimanual_ros.scenes.performance import fidget, perform
 from bimanual_ros.scenes.scene import SKIN, Camera, Scene
 from bimanual_ros.scenes.vocabulary import vocabulary
-from bimanual_ros.segments.accounts import NO_ACCOUNT
-from bimanual_ros.segments.examples import IGNORED_LABEL, Example
-from bimanual_ros.segments.segmenter import Segmenter
-from bimanual_ros.segments.settings import TeachingSettings
 from bimanual_ros.teaching.model_file import load_model, save_model
-from bimanual_ros.teaching.thesis.movements import movements_in
 from bimanual_ros.teaching.training import teach
 
 each_scorer = pytest.mark.parametrize("scorer", ["discrete", "graph"])
@@ -169,7 +169,7 @@ def test_a_saved_model_gives_the_same_gestures_without_the_teaching_libraries(sc
     assert labels(load_model(path), shown(*SESSION)[0]) == EXPECTED
     program = (
         "import sys; from bimanual_ros.teaching.model_file import load_model;"
-        "from bimanual_ros.segments.segmenter import Segmenter; model = load_model(sys.argv[1]);"
+        "from bimanual_ros.recognition.segmenter import Segmenter; model = load_model(sys.argv[1]);"
         "list(map(Segmenter(model).step, model.examples[0].tracks)); print({'sklearn', 'hmmlearn'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", program, path], text=True) == "set()\n"

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from bimanual_ros.geometry import centre
-from bimanual_ros.segmentation.detections import HandDetection, HandDetections, View
-from bimanual_ros.sources.frame import Moment
+from bimanual_ros.records.detections import HandDetection, HandDetections, View
+from bimanual_ros.records.frames import Moment
 from bimanual_ros.tracking.tracker import Tracker
 
 SIZE = 60.0

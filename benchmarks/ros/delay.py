@@ -14,7 +14,7 @@ from common import RATE, excerpt, parser, workplace
 from running import LARGE_IMAGES, Probe, Stages, stamp_of
 
 from bimanual_ros.msg import HandTracks
-from bimanual_ros.nodes.transport import profile_variable
+from bimanual_ros.ros.transport import profile_variable
 from bimanual_ros.sources.opening import open_source
 
 SETTLING = 5  # s

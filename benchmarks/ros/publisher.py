@@ -9,8 +9,8 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 from running import until
 from sensor_msgs.msg import Image
 
-from bimanual_ros.nodes.conversion import to_image
-from bimanual_ros.sources.frame import Moment
+from bimanual_ros.records.frames import Moment
+from bimanual_ros.ros.conversion import to_image
 from bimanual_ros.sources.opening import open_source
 
 

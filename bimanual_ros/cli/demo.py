@@ -9,10 +9,10 @@ from bimanual_ros.cli.terminal import progress, say
 from bimanual_ros.config import Config
 from bimanual_ros.evaluation.scoring import Event, Truth, match
 from bimanual_ros.pipeline import Pipeline
+from bimanual_ros.recognition.examples import Example
 from bimanual_ros.scenes.gestures import DEMO_GESTURES, Gesture
 from bimanual_ros.scenes.performance import perform
 from bimanual_ros.scenes.scene import Camera, Scene
-from bimanual_ros.segments.examples import Example
 from bimanual_ros.tables import table
 from bimanual_ros.teaching.training import teach
 

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from bimanual_ros.cli.terminal import say
-from bimanual_ros.segmentation.network_files import cache_folder, download_networks
+from bimanual_ros.detection.landmarks.networks.files import cache_folder, download_networks
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

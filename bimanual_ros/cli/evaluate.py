@@ -13,7 +13,7 @@ from bimanual_ros.evaluation.page import page
 from bimanual_ros.evaluation.report import Report
 from bimanual_ros.evaluation.trials import cross_validate, score_recording, score_recordings
 from bimanual_ros.pipeline import Pipeline
-from bimanual_ros.segments.examples import POSTURE_PREFIX
+from bimanual_ros.recognition.examples import POSTURE_PREFIX
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from bimanual_ros.config import DECLARATIONS, Config, load_config, parse_value
 from bimanual_ros.errors import InputError
 from bimanual_ros.graph_settings import NAMESPACE
-from bimanual_ros.segments.settings import TeachingSettings
+from bimanual_ros.recognition.settings import TeachingSettings
 
 TEACHING = tuple(name for name, _ in TeachingSettings.declarations())
 _COMMON = ("detector", "mirrored", "rotation", "model_dir", "bag_topic")

@@ -56,7 +56,7 @@ def run(arguments: argparse.Namespace) -> None:
         else:
             revision = _teach_from_camera(lesson, path, config)
     else:
-        from bimanual_ros.nodes.teach_client import TeachClient
+        from bimanual_ros.ros.teach_client import TeachClient
 
         if config.given:
             raise InputError("the running graph has its own settings; give these to `ros2 launch`, or add --model FILE")

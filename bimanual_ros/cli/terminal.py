@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
-from bimanual_ros.sources.frame import Frame
+from bimanual_ros.records.frames import Frame
 from bimanual_ros.sources.source import Source
 
 Item = TypeVar("Item")

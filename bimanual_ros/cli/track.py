@@ -7,7 +7,7 @@ from bimanual_ros.cli.options import add_settings, config_from
 from bimanual_ros.cli.playback import add_playback, playing
 from bimanual_ros.cli.terminal import say, say_json
 from bimanual_ros.pipeline import Pipeline
-from bimanual_ros.tracking.tracks import HandTrack
+from bimanual_ros.records.tracks import HandTrack
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -14,8 +14,8 @@ from bimanual_ros.clips import find_clips, track_examples
 from bimanual_ros.config import Config
 from bimanual_ros.errors import InputError
 from bimanual_ros.pipeline import config_for
-from bimanual_ros.segments.examples import POSTURE_PREFIX, Example
-from bimanual_ros.segments.model import Model
+from bimanual_ros.recognition.examples import POSTURE_PREFIX, Example
+from bimanual_ros.recognition.model import Model
 from bimanual_ros.teaching.model_file import load_examples, load_model, save_model
 from bimanual_ros.teaching.origins import Origin, found_nowhere_else
 from bimanual_ros.teaching.safe_writing import check_writable, locked

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 from bimanual_ros.errors import InputError
-from bimanual_ros.segments.examples import POSTURE_PREFIX, Example
+from bimanual_ros.recognition.examples import POSTURE_PREFIX, Example
 
 MOST_TAKE_FOLDS = 5
 _PERSON = re.compile(r"([^\W\d_][^\W_]*)[-_ ]")  # anna_1.mp4, p02-03.mp4

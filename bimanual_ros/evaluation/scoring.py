@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from bimanual_ros.evaluation.timeline import Timeline
-from bimanual_ros.fusion.outcomes import Gesture
+from bimanual_ros.records.outcomes import Gesture
 
 SLACK = 0.5  # s; people do not mark a gesture's ends more exactly
 

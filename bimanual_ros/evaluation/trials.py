@@ -12,10 +12,10 @@ from bimanual_ros.evaluation.timeline import Timeline
 from bimanual_ros.fusion.stage import Fusion
 from bimanual_ros.parallel import on_all_cores
 from bimanual_ros.pipeline import Pipeline
-from bimanual_ros.segments.examples import Example
-from bimanual_ros.segments.model import Model
-from bimanual_ros.segments.segmenter import Segmenter
-from bimanual_ros.sources.frame import Frame
+from bimanual_ros.recognition.examples import Example
+from bimanual_ros.recognition.model import Model
+from bimanual_ros.recognition.segmenter import Segmenter
+from bimanual_ros.records.frames import Frame
 from bimanual_ros.sources.opening import open_source
 from bimanual_ros.sources.source import Source
 from bimanual_ros.teaching.training import teach

@@ -3,8 +3,8 @@
 import numpy as np
 
 from bimanual_ros.geometry import Array
-from bimanual_ros.segments.accounts import NO_ACCOUNT
-from bimanual_ros.segments.events import SegmentEvent
+from bimanual_ros.recognition.accounts import NO_ACCOUNT
+from bimanual_ros.records.segments import SegmentEvent
 
 HOLD = 0.5  # s that an account stays in the running after its end
 SAME_START = 0.02  # s

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from bimanual_ros.fusion.outcomes import Reason, Rejection
 from bimanual_ros.geometry import Array, Box, enclosing
-from bimanual_ros.segments.events import SegmentEvent
+from bimanual_ros.records.frames import Moment
+from bimanual_ros.records.outcomes import Reason, Rejection
+from bimanual_ros.records.segments import SegmentEvent
 from bimanual_ros.sources.clock import SECOND
-from bimanual_ros.sources.frame import Moment
 
 SHORTEST, LONGEST = 0.5, 5.0  # s; a longer movement is reported in pieces
 REST = 0.4  # s with no hand taking part, which ends a movement

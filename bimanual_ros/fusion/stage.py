@@ -7,12 +7,12 @@ import numpy as np
 from bimanual_ros.fusion.candidates import Candidates
 from bimanual_ros.fusion.movements import Movements
 from bimanual_ros.fusion.networks import likelihoods, loopy, normalised, remembered, tree
-from bimanual_ros.fusion.outcomes import Belief, Gesture, Outcome, Rejection
 from bimanual_ros.fusion.repetitions import Ongoing
 from bimanual_ros.fusion.settings import FusionSettings
 from bimanual_ros.geometry import Array
-from bimanual_ros.segments.events import SegmentEvent
-from bimanual_ros.sources.frame import Moment
+from bimanual_ros.records.frames import Moment
+from bimanual_ros.records.outcomes import Belief, Gesture, Outcome, Rejection
+from bimanual_ros.records.segments import SegmentEvent
 
 LINK_NOISE = 1e-5  # the thesis's 0.2 would cap belief at 0.82 for a single gesture
 ODDS = 2.0  # that a gesture needs against all else, at a strictness of 1

@@ -1,1 +1,1 @@
-"""One thin rclpy node a stage. Outside this package, only the behaviour tree imports ROS."""
+"""One thin rclpy node a stage, the recorder of a replay, and the program that runs them."""

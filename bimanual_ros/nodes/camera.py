@@ -9,17 +9,17 @@ from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo
 
 from bimanual_ros.errors import InputError
-from bimanual_ros.nodes.bearing import info_for_topic, read_calibration
-from bimanual_ros.nodes.conversion import to_time
-from bimanual_ros.nodes.debug_image import DebugImage
-from bimanual_ros.nodes.graph import Graph
-from bimanual_ros.nodes.health import STALE_AFTER
-from bimanual_ros.nodes.image_topic import ImageTopic
-from bimanual_ros.nodes.links import FRAMES, LATCHED, REPLAYED
-from bimanual_ros.nodes.playback import Window, paced
-from bimanual_ros.nodes.stage import StageNode
+from bimanual_ros.records.frames import Frame
+from bimanual_ros.ros.bearing import info_for_topic, read_calibration
+from bimanual_ros.ros.conversion import to_time
+from bimanual_ros.ros.debug_image import DebugImage
+from bimanual_ros.ros.graph import Graph
+from bimanual_ros.ros.health import STALE_AFTER
+from bimanual_ros.ros.image_topic import ImageTopic
+from bimanual_ros.ros.links import FRAMES, LATCHED, REPLAYED
+from bimanual_ros.ros.playback import Window, paced
+from bimanual_ros.ros.stage import StageNode
 from bimanual_ros.sources.camera import Camera
-from bimanual_ros.sources.frame import Frame
 from bimanual_ros.sources.opening import open_source
 from bimanual_ros.sources.source import Source
 from bimanual_ros.sources.stamp_offset import STAMP_OFFSET_TOPIC, StampOffset

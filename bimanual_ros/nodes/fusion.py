@@ -5,13 +5,13 @@ from collections.abc import Callable
 from sensor_msgs.msg import CameraInfo
 
 from bimanual_ros.config import Config
-from bimanual_ros.fusion.outcomes import Outcome
 from bimanual_ros.fusion.stage import Fusion
-from bimanual_ros.nodes.bearing import locate
-from bimanual_ros.nodes.graph import Graph
-from bimanual_ros.nodes.links import BELIEF, GESTURE, LATCHED, REJECTED, SEGMENTS
-from bimanual_ros.nodes.stage import StageNode
-from bimanual_ros.segments.events import SegmentEvent
+from bimanual_ros.records.outcomes import Outcome
+from bimanual_ros.records.segments import SegmentEvent
+from bimanual_ros.ros.bearing import locate
+from bimanual_ros.ros.graph import Graph
+from bimanual_ros.ros.links import BELIEF, GESTURE, LATCHED, REJECTED, SEGMENTS
+from bimanual_ros.ros.stage import StageNode
 
 
 class FusionNode(StageNode):

@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING, NoReturn
 
 from bimanual_ros.errors import InputError
 from bimanual_ros.libraries import needing_libraries, set_library_defaults
-from bimanual_ros.nodes.options import Options
-from bimanual_ros.nodes.plan import BAD_INPUT
+from bimanual_ros.ros.options import Options
+from bimanual_ros.ros.plan import BAD_INPUT
 
 if TYPE_CHECKING:
-    from bimanual_ros.nodes.graph import Graph
+    from bimanual_ros.ros.graph import Graph
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
@@ -43,7 +43,7 @@ def _run_or_stand_by(options: Options) -> None:
     except InputError as error:
         if not options.stay:
             raise
-        from bimanual_ros.nodes.standby import stand_by
+        from bimanual_ros.ros.standby import stand_by
 
         _heed_signals()
         print(error.line, file=sys.stderr, flush=True)
@@ -57,8 +57,8 @@ def _run(options: Options, files: set[Path]) -> None:
     import rclpy  # only now, so that a signal during these imports is a clean exit too
     from rclpy.signals import SignalHandlerOptions
 
-    from bimanual_ros.nodes.graph import Graph
-    from bimanual_ros.nodes.transport import make_room_for_images
+    from bimanual_ros.ros.graph import Graph
+    from bimanual_ros.ros.transport import make_room_for_images
 
     if "camera" in options.stages:
         make_room_for_images()

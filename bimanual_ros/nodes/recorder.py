@@ -5,12 +5,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from bimanual_ros.fusion.outcomes import Outcome
-from bimanual_ros.nodes import links
 from bimanual_ros.nodes.fusion import FusionNode
-from bimanual_ros.nodes.stage import GraphNode
-from bimanual_ros.segments.events import SegmentEvent
-from bimanual_ros.sources.frame import Moment
+from bimanual_ros.records.frames import Moment
+from bimanual_ros.records.outcomes import Outcome
+from bimanual_ros.records.segments import SegmentEvent
+from bimanual_ros.ros import links
+from bimanual_ros.ros.stage import GraphNode
 
 RECORDED = (links.DETECTIONS, links.HANDS, links.SEGMENTS, links.BELIEF)
 RECORDED_EVENTS = (links.GESTURE, links.REJECTED, links.POSTURE, links.POINTER)
@@ -29,11 +29,11 @@ class RecorderNode(GraphNode):
         self._moments: dict[tuple[int, int], Moment] = {}
         self._score = self._bag = None
         if wiring.labels:
-            from bimanual_ros.nodes.replay_score import ReplayScore
+            from bimanual_ros.ros.replay_score import ReplayScore
 
             self._score = ReplayScore(Path(wiring.labels).expanduser(), wiring.source)
         if wiring.record:
-            from bimanual_ros.nodes.output_bag import OutputBag  # rosbags takes a while to load
+            from bimanual_ros.ros.output_bag import OutputBag  # rosbags takes a while to load
 
             self._bag = OutputBag(Path(wiring.record).expanduser())
             self.graph.resources.callback(self._bag.close)

@@ -1,13 +1,13 @@
 """The segmentation stage: frames in, hand rectangles out."""
 
 from bimanual_ros.config import Config
+from bimanual_ros.detection.stage import Segmentation
 from bimanual_ros.errors import naming
-from bimanual_ros.nodes.graph import Graph
-from bimanual_ros.nodes.links import DETECTIONS, FRAMES
-from bimanual_ros.nodes.stage import StageNode
 from bimanual_ros.pipeline import config_for
-from bimanual_ros.segmentation.stage import Segmentation
-from bimanual_ros.sources.frame import Frame
+from bimanual_ros.records.frames import Frame
+from bimanual_ros.ros.graph import Graph
+from bimanual_ros.ros.links import DETECTIONS, FRAMES
+from bimanual_ros.ros.stage import StageNode
 
 
 class SegmentationNode(StageNode):

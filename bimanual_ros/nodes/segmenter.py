@@ -2,18 +2,18 @@
 
 from bimanual_ros.config import Config
 from bimanual_ros.errors import InputError, naming
-from bimanual_ros.nodes.graph import Graph
-from bimanual_ros.nodes.links import HANDS, POINTER, POSTURE, SEGMENTS
-from bimanual_ros.nodes.model_services import ModelServices
-from bimanual_ros.nodes.pause_mark import PauseMark
-from bimanual_ros.nodes.stage import StageNode
-from bimanual_ros.postures.records import Postures
 from bimanual_ros.postures.stage import PostureStage
-from bimanual_ros.segments.model import Model
-from bimanual_ros.segments.segmenter import Segmenter
+from bimanual_ros.recognition.model import Model
+from bimanual_ros.recognition.segmenter import Segmenter
+from bimanual_ros.records.postures import Postures
+from bimanual_ros.records.tracks import HandTracks
+from bimanual_ros.ros.graph import Graph
+from bimanual_ros.ros.links import HANDS, POINTER, POSTURE, SEGMENTS
+from bimanual_ros.ros.model_services import ModelServices
+from bimanual_ros.ros.pause_mark import PauseMark
+from bimanual_ros.ros.stage import StageNode
 from bimanual_ros.teaching.drift import ModelWatch
 from bimanual_ros.teaching.revision import InUse
-from bimanual_ros.tracking.tracks import HandTracks
 
 RELEASE_AFTER = 0.2  # s without a frame; two periods of a busy board's 10 Hz
 

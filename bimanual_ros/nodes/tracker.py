@@ -1,12 +1,12 @@
 """The tracker stage: hand rectangles in, hands with ids and sides out."""
 
-from bimanual_ros.nodes.graph import Graph
-from bimanual_ros.nodes.health import STALE_AFTER
-from bimanual_ros.nodes.links import DETECTIONS, HANDS
-from bimanual_ros.nodes.stage import StageNode
-from bimanual_ros.segmentation.detections import HandDetections
+from bimanual_ros.records.detections import HandDetections
+from bimanual_ros.records.tracks import HandTracks
+from bimanual_ros.ros.graph import Graph
+from bimanual_ros.ros.health import STALE_AFTER
+from bimanual_ros.ros.links import DETECTIONS, HANDS
+from bimanual_ros.ros.stage import StageNode
 from bimanual_ros.tracking.tracker import Tracker
-from bimanual_ros.tracking.tracks import HandTracks
 
 
 class TrackerNode(StageNode):

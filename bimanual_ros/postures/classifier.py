@@ -8,8 +8,8 @@ import numpy as np
 from bimanual_ros.geometry import Array, centre
 from bimanual_ros.postures.features import TURNS, has_landmarks, shape_vector, shows_shape
 from bimanual_ros.postures.rules import BUILT_IN, built_in_posture
-from bimanual_ros.segments.examples import POSTURE_PREFIX, Example, thinned
-from bimanual_ros.tracking.tracks import HandTrack
+from bimanual_ros.recognition.examples import POSTURE_PREFIX, Example, thinned
+from bimanual_ros.records.tracks import HandTrack
 
 SAMPLES, TURNED_SAMPLES = 30, 4  # frames of one example
 RAISED = 1.0  # hand sizes below its highest place within which a hand counts as showing its posture

@@ -3,11 +3,11 @@
 import cv2
 import numpy as np
 
+from bimanual_ros.detection.landmarks.sightings import WRIST
+from bimanual_ros.features.outline import SILHOUETTE_SIDE, ShapeFeatures, silhouette
 from bimanual_ros.geometry import Array, centre
-from bimanual_ros.segmentation.detections import View
-from bimanual_ros.segmentation.landmarks import WRIST
-from bimanual_ros.segmentation.shape import SILHOUETTE_SIDE, ShapeFeatures, silhouette
-from bimanual_ros.tracking.tracks import HandTrack
+from bimanual_ros.records.detections import View
+from bimanual_ros.records.tracks import HandTrack
 
 # MediaPipe's landmark numbers, thumb first.
 KNUCKLES, MIDDLE_JOINTS, TIPS = [2, 5, 9, 13, 17], [3, 6, 10, 14, 18], [4, 8, 12, 16, 20]

@@ -7,9 +7,9 @@ import numpy as np
 
 from bimanual_ros.geometry import Array
 from bimanual_ros.postures.features import palm_place
-from bimanual_ros.postures.records import Pointer
 from bimanual_ros.postures.settings import PostureSettings
-from bimanual_ros.tracking.tracks import HandTrack, HandTracks
+from bimanual_ros.records.postures import Pointer
+from bimanual_ros.records.tracks import HandTrack, HandTracks
 
 DEAD_ZONE = 0.2  # hand sizes
 SMOOTHING = 0.08  # s

@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
+from bimanual_ros.detection.landmarks.sightings import WRIST
+from bimanual_ros.features.outline import ShapeFeatures
 from bimanual_ros.geometry import Array
 from bimanual_ros.postures.features import KNUCKLES, TIPS, has_landmarks, pointing_direction
-from bimanual_ros.segmentation.landmarks import WRIST
-from bimanual_ros.segmentation.shape import ShapeFeatures
-from bimanual_ros.tracking.tracks import HandTrack
+from bimanual_ros.records.tracks import HandTrack
 
 BUILT_IN = ("open", "fist", "pointing")
 

@@ -6,11 +6,11 @@ from bimanual_ros.errors import InputError
 from bimanual_ros.postures.classifier import PostureClassifier
 from bimanual_ros.postures.features import shows_shape
 from bimanual_ros.postures.mouse import GestureMouse
-from bimanual_ros.postures.records import Pointer, Posture, Postures
 from bimanual_ros.postures.settings import PostureSettings
-from bimanual_ros.segments.model import Model
-from bimanual_ros.sources.frame import Moment
-from bimanual_ros.tracking.tracks import HandTrack, HandTracks, Side
+from bimanual_ros.recognition.model import Model
+from bimanual_ros.records.frames import Moment
+from bimanual_ros.records.postures import Pointer, Posture, Postures
+from bimanual_ros.records.tracks import HandTrack, HandTracks, Side
 
 BLINK = 0.15  # s; a shape that is missed for less is still being shown
 STAMP_JITTER = 0.005  # s; or a posture would come a frame late every other time

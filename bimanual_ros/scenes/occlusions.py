@@ -8,15 +8,15 @@ from itertools import pairwise
 
 import numpy as np
 
+from bimanual_ros.detection.settings import SegmentationSettings
+from bimanual_ros.detection.stage import Segmentation
 from bimanual_ros.geometry import Array, Box, centre
+from bimanual_ros.records.detections import HandDetections
+from bimanual_ros.records.tracks import Side
 from bimanual_ros.scenes.gestures import key, minimum_jerk
 from bimanual_ros.scenes.hand_model import LEAN, PLACE, POSES
 from bimanual_ros.scenes.performance import KEY_SPREAD, RATE, Performance, tremor
 from bimanual_ros.scenes.scene import Camera, Scene
-from bimanual_ros.segmentation.detections import HandDetections
-from bimanual_ros.segmentation.settings import SegmentationSettings
-from bimanual_ros.segmentation.stage import Segmentation
-from bimanual_ros.tracking.tracks import Side
 
 STILL = 0.2  # s before and after the movement
 LEG_TIMES = (0.25, 1.0)  # s from one waypoint to the next: fast to slow

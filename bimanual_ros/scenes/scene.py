@@ -8,10 +8,10 @@ import cv2
 import numpy as np
 
 from bimanual_ros.geometry import Array, Box
+from bimanual_ros.records.frames import Frame, Moment
+from bimanual_ros.records.tracks import Side
 from bimanual_ros.scenes.hand_model import FINGER_WIDTH, draw_hand, outline
 from bimanual_ros.scenes.performance import Performance, Span
-from bimanual_ros.sources.frame import Frame, Moment
-from bimanual_ros.tracking.tracks import Side
 
 SKIN = (150, 185, 235)  # BGR
 WALL_LEVELS = (8, 56)  # its darkest and brightest grey

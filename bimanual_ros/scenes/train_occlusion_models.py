@@ -15,17 +15,17 @@ from sklearn.linear_model import LogisticRegression
 from tqdm import tqdm
 
 from bimanual_ros.geometry import Array
+from bimanual_ros.records.detections import HandDetection, HandDetections
+from bimanual_ros.records.tracks import Side
 from bimanual_ros.scenes.occlusions import FRAME, RATES, detect, is_on, occlusion_scene
 from bimanual_ros.scenes.performance import perform
 from bimanual_ros.scenes.scene import Camera, Scene
 from bimanual_ros.scenes.vocabulary import vocabulary
-from bimanual_ros.segmentation.detections import HandDetection, HandDetections
-from bimanual_ros.tracking.occlusion import Occlusion
-from bimanual_ros.tracking.parting import MODELS_FILE, PartingModels, same_order, save_models
-from bimanual_ros.tracking.pause_rule import HORIZONTAL, VERTICAL, PauseRule
+from bimanual_ros.tracking.blob_occlusion.occlusion import Occlusion
+from bimanual_ros.tracking.blob_occlusion.parting import MODELS_FILE, PartingModels, same_order, save_models
+from bimanual_ros.tracking.blob_occlusion.pause_rule import HORIZONTAL, VERTICAL, PauseRule
+from bimanual_ros.tracking.blob_occlusion.velocity_models import HyperClass, VelocityModels, velocity_course
 from bimanual_ros.tracking.tracker import Tracker
-from bimanual_ros.tracking.tracks import Side
-from bimanual_ros.tracking.velocity_models import HyperClass, VelocityModels, velocity_course
 
 FIRST_SCENE = 1_000_000  # far from those of the tests and the benchmark
 SCENES = 3000

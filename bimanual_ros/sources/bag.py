@@ -13,10 +13,10 @@ from rosbags.serde import SerdeError
 from rosbags.typesys import Stores, get_typestore
 
 from bimanual_ros.errors import InputError
+from bimanual_ros.records.frames import Frame
 from bimanual_ros.sources.bag_files import open_storage, unpacked_message
 from bimanual_ros.sources.clock import SECOND, StreamClock
 from bimanual_ros.sources.encodings import ImageDecoder, camera_info_topic
-from bimanual_ros.sources.frame import Frame
 from bimanual_ros.sources.source import Recording
 
 IMAGE_TYPES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")

@@ -14,8 +14,8 @@ import numpy as np
 
 from bimanual_ros.errors import InputError
 from bimanual_ros.geometry import Array
+from bimanual_ros.records.frames import Frame
 from bimanual_ros.sources.clock import SECOND, StreamClock
-from bimanual_ros.sources.frame import Frame
 from bimanual_ros.sources.settings import CameraSettings
 from bimanual_ros.sources.source import Source
 

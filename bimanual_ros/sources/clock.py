@@ -3,7 +3,7 @@
 import logging
 import secrets
 
-from bimanual_ros.sources.frame import LONGEST_GAP, Moment, is_unbroken
+from bimanual_ros.records.frames import LONGEST_GAP, Moment, is_unbroken
 
 SECOND = 1_000_000_000  # ns
 LONGEST_SLIP = SECOND // 2  # ns; a stamp up to this much earlier is a late frame, not a jump

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Self
 
 from bimanual_ros.errors import InputError
-from bimanual_ros.sources.frame import Frame
+from bimanual_ros.records.frames import Frame
 
 
 class Source(ABC):

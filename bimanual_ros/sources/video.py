@@ -8,9 +8,9 @@ from pathlib import Path
 import cv2
 
 from bimanual_ros.errors import InputError, naming
+from bimanual_ros.records.frames import Frame
 from bimanual_ros.sources.clock import SECOND, StreamClock
 from bimanual_ros.sources.encodings import check_size
-from bimanual_ros.sources.frame import Frame
 from bimanual_ros.sources.source import Recording
 
 PHOTO_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".webp", ".tif", ".tiff")

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from bimanual_ros.errors import InputError
-from bimanual_ros.segments.model import Model
+from bimanual_ros.recognition.model import Model
 from bimanual_ros.teaching.model_file import stored_id
 
 

@@ -7,11 +7,11 @@ from datetime import datetime
 from typing import Literal
 
 from bimanual_ros.errors import InputError
-from bimanual_ros.segments.examples import Example
+from bimanual_ros.recognition.examples import Example
+from bimanual_ros.records.frames import Moment
+from bimanual_ros.records.tracks import HandTracks
 from bimanual_ros.sources.clock import SECOND
-from bimanual_ros.sources.frame import Moment
 from bimanual_ros.teaching.review import example_problem
-from bimanual_ros.tracking.tracks import HandTracks
 
 Phase = Literal["countdown", "recording", "kept", "refused", "undone", "training"]
 

@@ -16,11 +16,11 @@ from typing import Any
 import numpy as np
 
 from bimanual_ros.errors import InputError, naming
+from bimanual_ros.features.packed import PackedTracks, upgraded
 from bimanual_ros.geometry import Array
-from bimanual_ros.segments.examples import Example
-from bimanual_ros.segments.model import Model
-from bimanual_ros.segments.packed import PackedTracks, upgraded
-from bimanual_ros.segments.settings import TeachingSettings
+from bimanual_ros.recognition.examples import Example
+from bimanual_ros.recognition.model import Model
+from bimanual_ros.recognition.settings import TeachingSettings
 from bimanual_ros.teaching import safe_writing
 from bimanual_ros.teaching.origins import ClipExample, Origin
 from bimanual_ros.teaching.training import teach

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bimanual_ros.errors import naming
-from bimanual_ros.segments.examples import Example
+from bimanual_ros.recognition.examples import Example
 
 _SAMPLE = 1 << 16  # bytes read from the middle of each file; a bag may hold gigabytes
 

@@ -5,18 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bimanual_ros.features.observations import PAIR, Layout, layout_for
+from bimanual_ros.features.ticks import TICK
 from bimanual_ros.geometry import Array
 from bimanual_ros.postures.classifier import PostureClassifier, held_hands
-from bimanual_ros.segments.examples import IGNORED_LABEL, POSTURE_PREFIX, Example, names_a_gesture
-from bimanual_ros.segments.features import PAIR, Layout, layout_for
-from bimanual_ros.segments.model import Model
-from bimanual_ros.segments.ticks import TICK
-from bimanual_ros.teaching.estimation import TAKES_PART, best_fits
-from bimanual_ros.teaching.lessons import Lessons
-from bimanual_ros.teaching.strokes import stroke, ticks_of
-from bimanual_ros.teaching.study import Study
-from bimanual_ros.teaching.takes import Take
-from bimanual_ros.teaching.thresholds import held_out_fits
+from bimanual_ros.recognition.chains.estimation import TAKES_PART, best_fits
+from bimanual_ros.recognition.chains.study import Study
+from bimanual_ros.recognition.chains.takes import Take
+from bimanual_ros.recognition.chains.thresholds import held_out_fits
+from bimanual_ros.recognition.examples import IGNORED_LABEL, POSTURE_PREFIX, Example, names_a_gesture
+from bimanual_ros.recognition.lessons import Lessons
+from bimanual_ros.recognition.model import Model
+from bimanual_ros.recognition.strokes import stroke, ticks_of
 
 SHORTEST_EXAMPLE = 0.25  # s
 LONGEST_GESTURE, LONGEST_OTHER = 120, 600  # s of an example

@@ -12,9 +12,9 @@ from typing import Any
 
 from bimanual_ros.errors import InputError, naming
 from bimanual_ros.fusion.settings import FusionSettings
-from bimanual_ros.segments.examples import Example
-from bimanual_ros.segments.model import Model
-from bimanual_ros.segments.settings import TeachingSettings
+from bimanual_ros.recognition.examples import Example
+from bimanual_ros.recognition.model import Model
+from bimanual_ros.recognition.settings import TeachingSettings
 from bimanual_ros.teaching import safe_writing
 from bimanual_ros.teaching.live import Lesson
 from bimanual_ros.teaching.model_file import load_model, save_model

@@ -5,17 +5,17 @@ from collections.abc import Iterable
 from importlib import import_module
 
 from bimanual_ros.errors import InputError
-from bimanual_ros.segments.examples import IGNORED_LABEL, Example
-from bimanual_ros.segments.model import Model
-from bimanual_ros.segments.settings import TeachingSettings
-from bimanual_ros.teaching.lessons import Lessons
+from bimanual_ros.recognition.examples import IGNORED_LABEL, Example
+from bimanual_ros.recognition.lessons import Lessons
+from bimanual_ros.recognition.model import Model
+from bimanual_ros.recognition.settings import TeachingSettings
 from bimanual_ros.teaching.review import Finding, example_problem, review
 
 # Each module has fit(Lessons) -> arrays. They import hmmlearn and scikit-learn, which a running graph does without.
 FITTING = {
-    "chains": "bimanual_ros.teaching.chain_fitting",
-    "discrete": "bimanual_ros.teaching.thesis.discrete_fitting",
-    "graph": "bimanual_ros.teaching.thesis.graph_fitting",
+    "chains": "bimanual_ros.recognition.chains.fitting",
+    "discrete": "bimanual_ros.recognition.discrete.fitting",
+    "graph": "bimanual_ros.recognition.graph.fitting",
 }
 
 

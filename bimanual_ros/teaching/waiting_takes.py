@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from bimanual_ros.errors import InputError
-from bimanual_ros.segments.examples import Example
+from bimanual_ros.recognition.examples import Example
 from bimanual_ros.teaching.model_file import examples_archive, load_examples
 from bimanual_ros.teaching.safe_writing import real_path
 

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Sequence
 
-from bimanual_ros.segmentation.detections import HandDetection
-from bimanual_ros.tracking.cues import SIMILAR_SHAPE
+from bimanual_ros.records.detections import HandDetection
+from bimanual_ros.tracking.blob_occlusion.cues import SIMILAR_SHAPE
 from bimanual_ros.tracking.hand import FollowedHand, is_unconfirmed
 from bimanual_ros.tracking.identity import probability
 from bimanual_ros.tracking.rectangle import offset

@@ -3,11 +3,11 @@
 import math
 
 from bimanual_ros.geometry import Box, centre
-from bimanual_ros.segmentation.detections import HandDetection
+from bimanual_ros.records.detections import HandDetection
+from bimanual_ros.records.tracks import HandState
 from bimanual_ros.tracking.kalman import MEASUREMENT_VARIANCE
 from bimanual_ros.tracking.rectangle import Affine, Rectangle, offset, zoom
 from bimanual_ros.tracking.silhouettes import is_blob
-from bimanual_ros.tracking.tracks import HandState
 
 LANDMARK_VARIANCE = 0.08**2  # hand sizes²; a box around landmarks jitters more than one around a blob
 SIZE_TIME = 0.3  # s over which the size is smoothed

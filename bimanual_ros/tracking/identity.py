@@ -7,7 +7,7 @@ the ids, and side evidence that changes in the open corrects only the sides.
 
 import math
 
-from bimanual_ros.tracking.tracks import Side
+from bimanual_ros.records.tracks import Side
 
 SIDE_ERROR_RATE = 0.02  # 1/s; bounds the certainty, so that a wrong side never lasts
 DOUBT_TIME = 0.8  # s in which the ids that were given come to stand, whatever was doubted

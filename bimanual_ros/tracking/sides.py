@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from bimanual_ros.geometry import Box
-from bimanual_ros.segmentation.detections import View
+from bimanual_ros.records.detections import View
 from bimanual_ros.tracking.hand import FollowedHand
 from bimanual_ros.tracking.rectangle import offset
 

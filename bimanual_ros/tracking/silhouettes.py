@@ -5,9 +5,9 @@ import math
 import cv2
 import numpy as np
 
+from bimanual_ros.features.outline import SILHOUETTE_SIDE
 from bimanual_ros.geometry import Array, centre
-from bimanual_ros.segmentation.detections import HandDetection
-from bimanual_ros.segmentation.shape import SILHOUETTE_SIDE
+from bimanual_ros.records.detections import HandDetection
 from bimanual_ros.tracking.rectangle import extent
 
 

@@ -4,18 +4,18 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from bimanual_ros.geometry import Box, enclosing
-from bimanual_ros.segmentation.detections import HandDetection, HandDetections, View
-from bimanual_ros.sources.frame import Moment
+from bimanual_ros.records.detections import HandDetection, HandDetections, View
+from bimanual_ros.records.frames import Moment
+from bimanual_ros.records.tracks import HandTrack, HandTracks, Side
 from bimanual_ros.tracking.association import associate, without_stray, without_twin
+from bimanual_ros.tracking.blob_occlusion.occlusion import Occlusion
+from bimanual_ros.tracking.blob_occlusion.parting import weigh_parting
 from bimanual_ros.tracking.hand import FollowedHand, is_unconfirmed
 from bimanual_ros.tracking.identity import Identity, probability
-from bimanual_ros.tracking.occlusion import Occlusion
-from bimanual_ros.tracking.parting import weigh_parting
 from bimanual_ros.tracking.rectangle import as_box, clearance
 from bimanual_ros.tracking.settings import TrackerSettings
 from bimanual_ros.tracking.sides import first_is_right
 from bimanual_ros.tracking.silhouettes import is_blob
-from bimanual_ros.tracking.tracks import HandTrack, HandTracks, Side
 
 ALARM_MARGIN = 0.2  # hand sizes by which predicted rectangles may miss each other and the hands still meet
 COVERING_MARGIN = 0.5  # hand sizes; a hand found further from a missing one is not what hides it

@@ -7,7 +7,7 @@ pytest.importorskip("bimanual_ros.msg", reason="the ROS messages are not built; 
 import scenario
 from running import LARGE_IMAGES, Probe, isolate
 
-from bimanual_ros.nodes.transport import profile_variable
+from bimanual_ros.ros.transport import profile_variable
 
 
 @pytest.fixture(scope="module", autouse=True)

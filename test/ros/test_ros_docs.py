@@ -8,7 +8,7 @@ from manual import ROOT, blocks, commands
 from running import PATIENCE, PROGRAMS, Stages, until
 
 from bimanual_ros.config import DECLARATIONS
-from bimanual_ros.nodes.plan import LAUNCH_ARGUMENTS, STAGES
+from bimanual_ros.ros.plan import LAUNCH_ARGUMENTS, STAGES
 
 
 def lines(program):

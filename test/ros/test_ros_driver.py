@@ -18,7 +18,7 @@ from scenario import REST
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
 from bimanual_ros.msg import Rejection
-from bimanual_ros.nodes.conversion import to_header, to_stamp, to_time
+from bimanual_ros.ros.conversion import to_header, to_stamp, to_time
 from bimanual_ros.sources.clock import SECOND
 
 SPREAD = scenario.images("spread")

@@ -11,9 +11,9 @@ from diagnostic_msgs.msg import DiagnosticStatus
 from running import PATIENCE, PROGRAMS, Driver, Probe, Stages
 from scenario import REST
 
-from bimanual_ros.nodes import transport
-from bimanual_ros.nodes.options import Options
-from bimanual_ros.nodes.plan import BAD_INPUT
+from bimanual_ros.ros import transport
+from bimanual_ros.ros.options import Options
+from bimanual_ros.ros.plan import BAD_INPUT
 
 THRESHOLD = {"detector": "threshold", "image_topic": "image"}
 

@@ -11,15 +11,15 @@ from sensor_msgs.msg import CameraInfo
 
 from bimanual_ros import msg
 from bimanual_ros.action import Teach
-from bimanual_ros.fusion.outcomes import Gesture, Reason
-from bimanual_ros.nodes import links
-from bimanual_ros.nodes.bearing import info_for_topic, locate, read_calibration
-from bimanual_ros.nodes.conversion import from_message, message_type, to_message
 from bimanual_ros.pipeline import Pipeline
-from bimanual_ros.segmentation.detections import HandDetection, View
-from bimanual_ros.sources.frame import Moment
+from bimanual_ros.records.detections import HandDetection, View
+from bimanual_ros.records.frames import Moment
+from bimanual_ros.records.outcomes import Gesture, Reason
+from bimanual_ros.records.tracks import HandState, HandTrack, Side
+from bimanual_ros.ros import links
+from bimanual_ros.ros.bearing import info_for_topic, locate, read_calibration
+from bimanual_ros.ros.conversion import from_message, message_type, to_message
 from bimanual_ros.teaching.live import Phase, Progress
-from bimanual_ros.tracking.tracks import HandState, HandTrack, Side
 
 ROOT = Path(__file__).resolve().parents[2]
 TOPICS = [each for each in vars(links).values() if isinstance(each, links.Topic) and each is not links.POINTER]

@@ -13,9 +13,9 @@ from running import PROGRAMS, Stages, stamp_of, until
 from scenario import recorded
 
 from bimanual_ros.msg import Belief, Gesture, HandTracks
-from bimanual_ros.nodes.conversion import to_stamp
-from bimanual_ros.nodes.plan import BAD_INPUT
-from bimanual_ros.nodes.transport import profile_variable
+from bimanual_ros.ros.conversion import to_stamp
+from bimanual_ros.ros.plan import BAD_INPUT
+from bimanual_ros.ros.transport import profile_variable
 
 
 def replay(folder, probe, source, **arguments):

@@ -6,7 +6,7 @@ from diagnostic_msgs.msg import DiagnosticStatus
 from running import Driver, Probe, Stages
 from scenario import REST
 
-from bimanual_ros.nodes.plan import STAGES
+from bimanual_ros.ros.plan import STAGES
 from bimanual_ros.scenes.performance import perform
 from bimanual_ros.scenes.scene import Camera, Scene
 from bimanual_ros.sources.clock import SECOND

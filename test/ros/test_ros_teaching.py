@@ -21,7 +21,7 @@ from scenario import REST
 
 from bimanual_ros.action import Teach
 from bimanual_ros.errors import InputError
-from bimanual_ros.nodes.teach_client import find_graph, is_answered
+from bimanual_ros.ros.teach_client import find_graph, is_answered
 from bimanual_ros.srv import ForgetGesture, ListGestures
 from bimanual_ros.teaching.model_file import load_model, save_model
 from bimanual_ros.teaching.revision import remove_examples

@@ -14,7 +14,7 @@ from running import PATIENCE, PROGRAMS, Driver, Probe, Stages, StalledListener, 
 from bimanual_ros.behaviour.condition import GestureMade
 from bimanual_ros.behaviour.example_tree import make_tree
 from bimanual_ros.msg import Gesture
-from bimanual_ros.nodes.conversion import to_time
+from bimanual_ros.ros.conversion import to_time
 from bimanual_ros.sources.clock import SECOND
 
 HOUR = 3600  # s

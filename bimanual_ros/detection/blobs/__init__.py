@@ -1,0 +1,1 @@
+"""The skin and threshold detectors, which see a hand as a blob of pixels."""

@@ -1,0 +1,1 @@
+"""The learned detector, which reads 21 landmarks from each hand."""

@@ -1,0 +1,68 @@
+"""Carry a hand's landmarks into the next frame by sparse optical flow, on a small patch at the hand's own scale."""
+
+import math
+from dataclasses import dataclass
+from statistics import median
+
+import cv2
+import numpy as np
+
+from bimanual_ros.detection.picture import Picture, Window
+from bimanual_ros.geometry import Array
+
+PATCH = 64  # px a side
+PATCH_SPAN = 2.2  # hand sizes
+MIDDLE = np.s_[PATCH // 4 : -PATCH // 4, PATCH // 4 : -PATCH // 4]  # where the hand is
+OFF_CENTRE = 0.08  # of a patch's side: a hand that is further from the centre gets a new one
+FOLLOWED = np.array([0, 2, 4, 5, 8, 9, 10, 12, 13, 17, 20])  # landmarks
+FLOW_WINDOW, FLOW_LEVELS = (8, 8), 2
+FLOW_CRITERIA = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.05)
+LEAST_CONTRAST = 4.0  # grey levels
+STILL_MISMATCH = 0.04  # a patch that differs less is not worth the flow
+
+
+@dataclass(frozen=True, slots=True)
+class Flow:
+    shift: tuple[float, float]  # px
+    scatter: float  # hand sizes by which the landmarks did not move as one
+    mismatch: float  # how unlike the last frame's the pixels at the landmarks are, in the patch's own contrast
+
+
+class Patch:
+    """How a hand looked when it last moved."""
+
+    def __init__(self, picture: Picture, centre: tuple[float, float], size: float) -> None:
+        self._window = Window(*centre, PATCH_SPAN * size)
+        self._keep(_grey(picture, self._window))
+
+    def holds(self, centre: tuple[float, float], size: float) -> bool:
+        window = self._window
+        return math.dist(centre, (window.x, window.y)) + abs(PATCH_SPAN * size - window.side) < OFF_CENTRE * window.side
+
+    def follow(self, picture: Picture, points: Array, guess: tuple[float, float]) -> Flow:
+        """Move on to this picture. `points` are the landmarks in the last one, and `guess` their expected shift."""
+        last, last_grey, contrast = self._window, self._grey, self._contrast
+        self._window = Window(last.x + guess[0], last.y + guess[1], last.side)
+        grey = _grey(picture, self._window)
+        if cv2.mean(cv2.absdiff(grey[MIDDLE], last_grey[MIDDLE]))[0] < STILL_MISMATCH * contrast:
+            return Flow(guess, 0.0, 0.0)
+        self._keep(grey)
+        scale = last.side / PATCH
+        places = ((points[FOLLOWED] - (last.x, last.y)) / scale + (PATCH - 1) / 2).astype(np.float32)
+        moved, found, errors = cv2.calcOpticalFlowPyrLK(
+            last_grey, grey, places, places.copy(), winSize=FLOW_WINDOW, maxLevel=FLOW_LEVELS, criteria=FLOW_CRITERIA
+        )
+        steps = np.concatenate([moved - places, errors], axis=1)[found.ravel() > 0].tolist()
+        if len(steps) < len(FOLLOWED) / 3:
+            return Flow(guess, math.inf, math.inf)
+        x, y, error = map(median, zip(*steps, strict=True))
+        scatter = sum([min(abs(across - x) + abs(down - y), PATCH / 8) for across, down, _ in steps]) / len(steps)
+        return Flow((guess[0] + scale * x, guess[1] + scale * y), scatter * PATCH_SPAN / PATCH, error / contrast)
+
+    def _keep(self, grey: Array) -> None:
+        self._grey = grey
+        self._contrast = max(cv2.meanStdDev(grey[MIDDLE])[1].item(), LEAST_CONTRAST)
+
+
+def _grey(picture: Picture, window: Window) -> Array:
+    return cv2.cvtColor(picture.cut(window, PATCH, cv2.BORDER_REPLICATE), cv2.COLOR_BGR2GRAY)

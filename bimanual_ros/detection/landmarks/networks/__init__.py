@@ -1,0 +1,1 @@
+"""Fetch, load and run the learned detector's networks."""

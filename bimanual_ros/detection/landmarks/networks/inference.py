@@ -1,0 +1,176 @@
+"""MediaPipe's palm, landmark and face networks on LiteRT, with the conventions of its graphs."""
+
+import functools
+import json
+import math
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+from ai_edge_litert import schema_py_generated as schema
+from ai_edge_litert.interpreter import Interpreter
+
+from bimanual_ros.detection.landmarks.networks.appearance import LAYER_SIDE, NO_APPEARANCE, appearance
+from bimanual_ros.detection.landmarks.networks.files import FACE, FULL_LANDMARKS, LITE_LANDMARKS, PALM, networks_folder
+from bimanual_ros.detection.landmarks.networks.quantisation import Graph
+from bimanual_ros.detection.landmarks.sightings import Sighting, direction
+from bimanual_ros.detection.picture import Window
+from bimanual_ros.geometry import Array
+
+TRAINED_RESOLUTION = 192  # px, of the palm and face networks
+PALM_RESOLUTIONS = (96, 128, 192)  # px; time grows with the area
+FACE_RESOLUTIONS = (64, 192)
+LANDMARK_RESOLUTION = 224
+PALM_ANCHORS = ((8, 2), (16, 6))  # of each layer: px between cells, and anchors in a cell
+FACE_ANCHORS = ((4, 1),)
+SAME_OBJECT = 0.5  # box sides between the centres of two boxes that are averaged into one
+PALM_WINDOW_SCALE, PALM_WINDOW_SHIFT = 2.6, 0.5  # palm boxes: the window's side, and its shift towards the fingers
+HAND_SIZE_IN_PALMS = 2.0
+DEPTH_SCALE = 2.5  # from the landmark network's z to its pixels
+SURE = 0.995  # no probability is taken to be greater
+
+# The ranges of the landmark networks' unbounded tensors. `benchmarks/quantisation.py` measures them.
+RANGES_FILE = Path(__file__).with_name("landmark_ranges.json")
+
+
+@dataclass(frozen=True, slots=True)
+class Find:
+    """A palm or a face, in the upright picture."""
+
+    score: float
+    x: float  # px
+    y: float
+    side: float  # px
+    angle: float  # rad; for a palm, clockwise from fingers up
+
+    def hand_window(self) -> Window:
+        shift = PALM_WINDOW_SHIFT * self.side
+        x, y = self.x + shift * math.sin(self.angle), self.y - shift * math.cos(self.angle)
+        return Window(x, y, PALM_WINDOW_SCALE * self.side, self.angle)
+
+
+class BoxNetwork:
+    """A single-shot detector. It is all convolutions, so it also runs on cut-outs smaller than it was trained on."""
+
+    def __init__(
+        self, path: Path, resolutions: tuple[int, ...], layers: tuple[tuple[int, int], ...], darkest: float
+    ) -> None:
+        content = path.read_bytes()
+        self._runners = {side: Runner(_resized(content, side), side) for side in resolutions}
+        self._anchors = {side: _anchors(side, layers) for side in resolutions}
+        self._darkest = darkest
+
+    def find(self, pixels: Array, window: Window, least_score: float) -> list[Find]:
+        """`pixels` are the window's, in RGB. The best find comes first."""
+        resolution = len(pixels)
+        scaled = pixels * np.float32((1 - self._darkest) / 255)
+        boxes, logits = self._runners[resolution](scaled + np.float32(self._darkest) if self._darkest else scaled)
+        likely = np.flatnonzero(logits[:, 0] > log_odds(least_score))
+        if not len(likely):
+            return []
+        scores = 1 / (1 + np.exp(-logits[likely, 0]))
+        # Centre, size, then key points: a palm's first is the wrist, and its third the middle finger's base.
+        boxes = boxes[likely, :10]
+        boxes[:, :2] += self._anchors[resolution][likely]
+        placement, finds = window.placement(resolution), []
+        while scores.any():
+            best = scores.argmax()
+            same = np.abs(boxes[:, :2] - boxes[best, :2]).max(axis=1) <= SAME_OBJECT * abs(boxes[best, 2])
+            box = (scores * same) @ boxes / (scores @ same)
+            x, y = (placement[:, :2] @ box[:2] + placement[:, 2]).tolist()
+            side = float(box[2:4].max()) * window.side / resolution
+            finds.append(Find(float(scores[best]), x, y, side, window.angle + direction(*(box[8:10] - box[4:6]))))
+            scores[same] = 0
+        return [find for find in finds if find.side > 0]
+
+
+class LandmarkNetwork:
+    def __init__(self, path: Path, tells_appearance: bool = False) -> None:
+        self._run = Runner(_quantised(path, tells_appearance), LANDMARK_RESOLUTION)
+
+    def sight(self, pixels: Array, window: Window) -> Sighting:
+        """`pixels` are the window's, in RGB, with the fingers upwards."""
+        places, presence, right, _, *layer = self._run((pixels ^ 128).view(np.int8))
+        placement = window.placement(LANDMARK_RESOLUTION)
+        places = places.reshape(-1, 3)
+        points = cv2.transform(places[None, :, :2], placement)[0]
+        depths = places[:, 2] * np.float32(DEPTH_SCALE * window.side / LANDMARK_RESOLUTION)
+        looks = appearance(layer[0]) if layer else NO_APPEARANCE
+        # MediaPipe calls this output "left", but expects a mirrored picture.
+        return Sighting(points, depths, float(presence[0]), log_odds(float(right[0])), looks)
+
+
+class Networks:
+    def __init__(self, model_dir: str = "") -> None:
+        folder = networks_folder(model_dir)
+        with _silenced():
+            self.palms = BoxNetwork(folder / PALM.name, PALM_RESOLUTIONS, PALM_ANCHORS, darkest=0.0)
+            self.faces = BoxNetwork(folder / FACE.name, FACE_RESOLUTIONS, FACE_ANCHORS, darkest=-1.0)
+            self.lite_landmarks = LandmarkNetwork(folder / LITE_LANDMARKS.name)
+            self.full_landmarks = LandmarkNetwork(folder / FULL_LANDMARKS.name, tells_appearance=True)
+
+
+class Runner:
+    def __init__(self, content: bytes, resolution: int) -> None:
+        self._interpreter = Interpreter(model_content=content, num_threads=1)
+        self._input = self._interpreter.get_input_details()[0]["index"]
+        self._outputs = [output["index"] for output in self._interpreter.get_output_details()]
+        self._interpreter.resize_tensor_input(self._input, [1, resolution, resolution, 3])
+        self._interpreter.allocate_tensors()
+
+    def __call__(self, image: Array) -> list[Array]:
+        self._interpreter.set_tensor(self._input, image[None])
+        self._interpreter.invoke()
+        return [self._interpreter.get_tensor(index)[0] for index in self._outputs]
+
+
+@functools.cache
+def _quantised(path: Path, tells_appearance: bool) -> bytes:
+    graph = Graph(path.read_bytes())
+    if tells_appearance:
+        graph.expose(LAYER_SIDE)
+    return graph.quantised(json.loads(RANGES_FILE.read_text())[path.name])
+
+
+def _resized(content: bytes, resolution: int) -> bytes:
+    """LiteRT works out every shape from the input's, except those that enlarging layers hold as constants."""
+    edited = bytearray(content)
+    model = schema.Model.GetRootAs(edited)
+    graph = model.Subgraphs(0)
+    kinds = [model.OperatorCodes(index).BuiltinCode() for index in range(model.OperatorCodesLength())]
+    layers = (graph.Operators(index) for index in range(graph.OperatorsLength()))
+    enlarging = (layer for layer in layers if kinds[layer.OpcodeIndex()] == schema.BuiltinOperator.RESIZE_BILINEAR)
+    for buffer in {graph.Tensors(layer.Inputs(1)).Buffer() for layer in enlarging}:
+        size = model.Buffers(buffer).DataAsNumpy().view(np.int32)
+        size[:] = size * resolution // TRAINED_RESOLUTION
+    return bytes(edited)
+
+
+def _anchors(resolution: int, layers: tuple[tuple[int, int], ...]) -> Array:
+    centres = []
+    for stride, count in layers:
+        rows, columns = np.indices((resolution // stride,) * 2)
+        centres.append(np.repeat((np.column_stack([columns.ravel(), rows.ravel()]) + 0.5) * stride, count, axis=0))
+    return np.concatenate(centres).astype(np.float32)
+
+
+def log_odds(probability: float) -> float:
+    probability = min(max(probability, 1 - SURE), SURE)
+    return math.log(probability / (1 - probability))
+
+
+@contextmanager
+def _silenced() -> Iterator[None]:
+    """LiteRT announces its delegate on standard error, from C++, and has no setting against that."""
+    saved = os.dup(2)
+    try:
+        with Path(os.devnull).open("w") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+            yield
+    finally:
+        os.dup2(saved, 2)
+        os.close(saved)

@@ -1,0 +1,1 @@
+"""How a kind of hand is described, mirrored, resampled and stored."""

@@ -1,0 +1,1 @@
+"""The default scorer: chains of partial HMMs that follow a continuous stream."""

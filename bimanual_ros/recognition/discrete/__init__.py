@@ -1,0 +1,1 @@
+"""The thesis's scorer of partial discrete HMMs."""

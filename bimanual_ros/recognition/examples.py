@@ -1,0 +1,44 @@
+"""One performance of a gesture, as tracks: what a model is taught from and keeps."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from bimanual_ros.features.packed import OCCLUDED, PackedTracks, pack
+from bimanual_ros.geometry import Array
+from bimanual_ros.records.tracks import HandTracks
+
+IGNORED_LABEL = "_none"
+POSTURE_PREFIX = "_postures/"
+
+
+def thinned(count: int, most: int) -> Array:
+    """At most so many indices below `count`, evenly spread."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(int)
+
+
+def names_a_gesture(label: str) -> bool:
+    return label != IGNORED_LABEL and not label.startswith(POSTURE_PREFIX)
+
+
+@dataclass(frozen=True)
+class Example:
+    label: str
+    name: str  # tells the teacher which clip is meant
+    tracks: Sequence[HandTracks]
+
+    @cached_property
+    def packed(self) -> PackedTracks:
+        if isinstance(self.tracks, PackedTracks):
+            return self.tracks
+        return PackedTracks(pack(self.tracks), self.tracks[0].view.detector if self.tracks else "")
+
+    @property
+    def is_gesture(self) -> bool:
+        return names_a_gesture(self.label)
+
+    @property
+    def shows_a_hand(self) -> bool:
+        return bool((self.packed.rows["hands"]["state"] >= OCCLUDED).any())

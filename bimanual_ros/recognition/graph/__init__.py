@@ -1,0 +1,1 @@
+"""The thesis's scorer by graph matching."""

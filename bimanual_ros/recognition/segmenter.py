@@ -1,0 +1,106 @@
+"""The segmenter stage: has the model's scorer follow the tracks, and reports every frame."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import fields
+
+import numpy as np
+
+from bimanual_ros.errors import InputError
+from bimanual_ros.features.observations import observe
+from bimanual_ros.features.packed import SIDES, pack
+from bimanual_ros.geometry import Array, enclosing
+from bimanual_ros.recognition.accounts import NO_ACCOUNTS, Accounts, Scorer
+from bimanual_ros.recognition.chains.scoring import ChainScorer
+from bimanual_ros.recognition.discrete.scoring import DiscreteMatcher
+from bimanual_ros.recognition.graph.scoring import GraphMatcher
+from bimanual_ros.recognition.model import Model
+from bimanual_ros.recognition.thesis.scorer import PauseCutScorer
+from bimanual_ros.records.frames import Moment
+from bimanual_ros.records.segments import Part, SegmentEvent
+from bimanual_ros.records.tracks import HandTrack, HandTracks, Side
+
+SCORERS: dict[str, Callable[[Mapping[str, Array], str], Scorer]] = {
+    "chains": ChainScorer,
+    "discrete": lambda fitted, _: PauseCutScorer(DiscreteMatcher(fitted), fitted),
+    "graph": lambda fitted, _: PauseCutScorer(GraphMatcher(fitted), fitted),
+}
+DESERTED = 1.5  # s without a hand, after which there is nothing to follow
+
+
+class Segmenter:
+    def __init__(self, model: Model | None) -> None:
+        self._part: Part = "rest"
+        self._part_start = 0.0
+        self._waiting: list[HandTracks] = []  # for the scorer's next step
+        self._engaged: list[Side] = []  # as of its last
+        self.model = model
+
+    @property
+    def model(self) -> Model | None:
+        return self._model
+
+    @model.setter
+    def model(self, model: Model | None) -> None:
+        self._model = model
+        self._last: Moment | None = None
+        if model and model.labels:
+            self._scorer = SCORERS[model.options.scorer](model.fitted, model.detector)
+            self._like = next(example for example in model.examples if example.is_gesture).packed.rows
+
+    def step(self, tracks: HandTracks) -> SegmentEvent:
+        model, moment = self._model, tracks.moment
+        accounts, engaged = self._follow(tracks, model) if model and model.labels else (NO_ACCOUNTS, [])
+        closed = accounts is not None and accounts.part != self._part
+        if accounts and (closed or self._part_start > moment.time):
+            self._part, self._part_start = accounts.part, moment.time
+        return SegmentEvent(
+            moment=moment,
+            view=tracks.view,
+            model_id=model.id if model else "",
+            labels=model.labels if model else (),
+            part=self._part,
+            part_start=self._part_start,
+            closed=closed,
+            hands=enclosing(*(hand.box for hand in engaged)) if engaged else None,
+            hand_size=min((hand.size for hand in engaged), default=0.0),
+            hand_lost=any(hand.state == "hidden" for hand in tracks.hands),
+            **(_arrays(accounts) if accounts else _NO_ARRAYS),
+        )
+
+    def _follow(self, tracks: HandTracks, model: Model) -> tuple[Accounts | None, list[HandTrack]]:
+        """The accounts, and the hands that take part."""
+        if tracks.view.detector != model.detector:
+            raise InputError(f"the model was taught with the {model.detector} detector, not {tracks.view.detector}")
+        last, moment = self._last, tracks.moment
+        self._last = moment
+        if not moment.follows(last):
+            self._clear()
+            self._hand_seen = moment.time
+        elif moment.time - self._hand_seen > DESERTED:
+            if not tracks.hands:
+                return NO_ACCOUNTS, []
+            self._clear()
+        if tracks.hands:
+            self._hand_seen = moment.time
+        self._waiting.append(tracks)
+        accounts = None
+        if moment.last or moment.time >= self._scorer.due:
+            rows, self._waiting = pack(self._waiting, self._like), []
+            seen = observe(rows, model.detector)
+            self._engaged = [side for side, engaged in zip(SIDES, seen.engaged[-1], strict=False) if engaged > 0.5]
+            accounts = self._scorer.step(rows, seen, moment.last)
+        return accounts, [hand for hand in tracks.hands if hand.side in self._engaged]
+
+    def _clear(self) -> None:
+        self._scorer.clear()
+        self._waiting = []
+
+
+def _arrays(accounts: Accounts) -> dict[str, Array]:
+    """In single precision, as the message has them, so that five processes decide as one does."""
+    arrays = dict(zip(("left", "right", "pair"), accounts.evidence, strict=True))
+    arrays |= {field.name: getattr(accounts, field.name) for field in fields(Accounts)[2:]}
+    return {name: array.astype(np.float32, copy=False) for name, array in arrays.items()}
+
+
+_NO_ARRAYS = _arrays(NO_ACCOUNTS)

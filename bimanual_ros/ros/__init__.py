@@ -1,0 +1,1 @@
+"""What the nodes are built from: the graph, conversion, parameters, diagnostics and launching."""

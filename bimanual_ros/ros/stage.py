@@ -1,0 +1,146 @@
+"""What every node has: settings as parameters, links to its neighbours, and diagnostics."""
+
+import os
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from diagnostic_msgs.msg import DiagnosticArray
+from rcl_interfaces.msg import SetParametersResult
+from rclpy.node import Node
+from rclpy.parameter import Parameter
+
+from bimanual_ros.config import Config
+from bimanual_ros.declarations import NODES
+from bimanual_ros.errors import InputError
+from bimanual_ros.graph_settings import NAMESPACE
+from bimanual_ros.ros import parameters
+from bimanual_ros.ros.conversion import from_message, message_type, to_message
+from bimanual_ros.ros.diagnostics import DIAGNOSTICS, diagnostics_of
+from bimanual_ros.ros.graph import Graph
+from bimanual_ros.ros.health import Health
+from bimanual_ros.ros.links import OVERRIDABLE, Outlet, Topic
+from bimanual_ros.ros.live_settings import LiveSettings
+
+
+class GraphNode(Node):
+    def __init__(self, name: str, graph: Graph, *more_settings: str) -> None:
+        """The node's parameters are those that NODES lists for `name`, and `more_settings`."""
+        self._setting_names: list[str] = []  # rclpy sets parameters of its own while it makes the node
+        super().__init__(name, namespace=NAMESPACE)
+        self.graph, self.stage_name = graph, name
+        self._live = LiveSettings(self, graph.options.config_for(self.get_namespace(), self.get_name()))
+        self.config: Config = self._live.restored()
+        self._setting_names = [*NODES[name], "replay", *more_settings]
+        named = (self.config.graph.source, self.config.graph.calibration, self.config.segmentation.skin_patch)
+        graph.files.update(Path(name).expanduser() for name in (self.model_path, *named) if name)
+        self.replay = self.config.graph.replay
+        self.lock = threading.RLock()
+        graph.nodes.append(self)
+
+    @property
+    def own_folder(self) -> Path:
+        home = Path(os.environ.get("ROS_HOME") or "~/.ros").expanduser().absolute()
+        return home / "bimanual_ros" / self.get_namespace().strip("/")
+
+    @property
+    def model_path(self) -> Path:
+        if self.config.graph.model:
+            return Path(self.config.graph.model).expanduser().absolute()
+        return self.own_folder / "gestures.model"
+
+    def connect(self) -> None:
+        """Called once every node of the process exists."""
+        parameters.declare(self, self._setting_names, self.config)
+        self._live.connect()
+
+    def apply(self, config: Config) -> None:
+        """Called under the lock, before `config` becomes the node's. An InputError refuses the change."""
+
+    def taught_labels(self) -> tuple[str, ...] | None:
+        """None, except from the node that holds the model."""
+
+    def set_parameters_atomically(self, parameter_list: list[Parameter]) -> SetParametersResult:
+        """Both of rclpy's services come here. Its own checks would refuse `2` for `2.0`, and give no remedy."""
+        ours = [each for each in parameter_list if each.name in self._setting_names]
+        others = [each for each in parameter_list if each.name not in self._setting_names]
+        if others and not (result := super().set_parameters_atomically(others)).successful:
+            return result
+        try:
+            changes = parameters.changes(ours, self.config)
+            remark = self._live.change(changes) if changes else ""
+        except InputError as error:
+            return SetParametersResult(successful=False, reason=str(error))
+        if changes:
+            super().set_parameters_atomically([parameters.parameter(name, self.config) for name in changes])
+        return SetParametersResult(successful=True, reason=remark)
+
+    def start(self) -> None:
+        """Called once every node of the process is connected."""
+
+    def watch(self) -> None:
+        """Called many times a second, whether or not frames come."""
+        self._live.announce_labels()
+
+    def outlet(self, topic: Topic) -> Outlet:
+        self.graph.outlets[topic.name] = Outlet(self, topic, self.replay)
+        return self.graph.outlets[topic.name]
+
+    def listen(
+        self, topic: Topic, listener: Callable[[Any], None], *, as_message: bool = False
+    ) -> Callable[[], object]:
+        """Returns the way to stop listening."""
+        if outlet := self.graph.outlets.get(topic.name):
+            return outlet.add((lambda record: listener(to_message(record))) if as_message else listener)
+        subscription = self.create_subscription(
+            message_type(topic.record),
+            topic.name,
+            listener if as_message else lambda message: listener(from_message(topic.record, message)),
+            topic.qos(self.replay),
+            qos_overriding_options=OVERRIDABLE,
+        )
+        return lambda: self.destroy_subscription(subscription)
+
+
+class StageNode(GraphNode):
+    """Takes one record a frame from `input`, and sends on what `step` makes of it."""
+
+    input: Topic | None = None
+
+    def __init__(self, name: str, graph: Graph, *more_settings: str) -> None:
+        super().__init__(name, graph, *more_settings)
+        self.health = Health()
+        self._diagnostics = self.create_publisher(DiagnosticArray, DIAGNOSTICS, 10)
+
+    def step(self, record: Any) -> None:
+        raise NotImplementedError
+
+    def problem(self) -> str:
+        return ""
+
+    def warning(self) -> str:
+        return ""
+
+    def activity(self) -> str:
+        return "running"
+
+    def connect(self) -> None:
+        super().connect()
+        if self.input:
+            self.listen(self.input, self.receive)
+
+    def receive(self, record: Any) -> None:
+        with self.lock:
+            if self.health.admit(record.moment):
+                self.step(record)
+                if not self.replay:
+                    self.health.finished(self.get_clock().now().nanoseconds - record.moment.stamp)
+
+    def watch(self) -> None:
+        super().watch()
+        if not self.health.due:
+            return
+        status = self.health.report(self.problem(), self.activity(), self.warning())
+        if self._diagnostics.get_subscription_count():
+            self._diagnostics.publish(diagnostics_of(self, status))

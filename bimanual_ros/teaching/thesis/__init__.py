@@ -1,1 +1,0 @@
-"""Teach the thesis's own scorers."""

@@ -1,0 +1,1 @@
+"""Follow two hands through one blob, by the thesis's rules."""
