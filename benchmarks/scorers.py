@@ -15,7 +15,8 @@ import numpy as np
 
 from bimanual_ros.clips import find_clips, track_examples
 from bimanual_ros.config import Config
-from bimanual_ros.features.packed import PackedTracks, pack
+from bimanual_ros.features.kinds import unstated_kind
+from bimanual_ros.features.packed import PackedTracks, upgraded
 from bimanual_ros.fusion.stage import Fusion
 from bimanual_ros.pipeline import Pipeline
 from bimanual_ros.recognition.examples import Example
@@ -60,7 +61,7 @@ def generated(count: int, kinds: tuple[str, ...], _: Path) -> Iterator[Example]:
         for seed in range(number * TAKES, (number + 1) * TAKES):
             scene = Scene(perform([gesture], seed, rest=0.4), Camera(width=320, height=240))
             tracks = [pipeline.step(frame).tracks for frame in scene.frames(stream=seed)]
-            yield Example(gesture.label, str(seed), PackedTracks(pack(tracks), "threshold"))
+            yield Example(gesture.label, str(seed), PackedTracks.of(tracks))
 
 
 TASKS = {
@@ -74,7 +75,10 @@ def takes_of(name: str, data: Path, cache: Path | None) -> Takes:
     task, path = TASKS[name], cache and cache / f"{name}.npz"
     if path and path.exists():
         stored = np.load(path).items()
-        examples = [Example(*key.split("/"), PackedTracks(rows, task.detector)) for key, rows in stored]
+        kind = unstated_kind(task.detector)
+        examples = [
+            Example(*key.split("/"), PackedTracks(upgraded(rows, kind), task.detector, kind)) for key, rows in stored
+        ]
     else:
         examples = list(task.track(data))
         if path:

@@ -1,15 +1,16 @@
 """From a folder of `<label>/<video, bag or photo>` to tracked examples."""
 
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
 from bimanual_ros.config import Config
+from bimanual_ros.detection.detector import Detector
 from bimanual_ros.errors import InputError, naming
-from bimanual_ros.features.packed import PackedTracks, pack
+from bimanual_ros.features.packed import PackedTracks
 from bimanual_ros.parallel import on_all_cores
 from bimanual_ros.pipeline import Pipeline
 from bimanual_ros.recognition.examples import IGNORED_LABEL, POSTURE_PREFIX, Example
@@ -46,14 +47,24 @@ def find_clips(folder: str | Path) -> list[Clip]:
     return clips
 
 
-def track_examples(clips: Sequence[Clip], config: Config | None = None) -> Iterator[Example]:
-    """Tracks on all cores. After the last clip, an InputError names every one that cannot be taught from."""
+def track_examples(
+    clips: Sequence[Clip], config: Config | None = None, *, detector: Detector | None = None
+) -> Iterator[Example]:
+    """After the last clip, an InputError names every one that cannot be taught from.
+
+    It tracks on all cores, but with a `detector` of your own in this process, since that may not survive pickling.
+    """
     config = config or Config()
     config.teaching.check()
     settings = tuple(config.given.items())
-    _pipeline(settings)  # before the workers start: this fetches the networks, or says why it cannot
+    examples: Iterable[Example]
+    if detector:
+        examples = map(partial(_tracked, Pipeline(config=config, detector=detector)), clips)
+    else:
+        _pipeline(settings).load_detector()  # before the workers start: it fetches the networks, or says why not
+        examples = on_all_cores(partial(_tracked_in_worker, settings), clips)
     problems = []
-    for clip, example in zip(clips, on_all_cores(partial(_tracked, settings), clips), strict=True):
+    for clip, example in zip(clips, examples, strict=True):
         if problem := example_problem(example):
             problems.append(f"{clip.path}: {problem}")
         yield example
@@ -89,8 +100,12 @@ def _pipeline(settings: tuple[tuple[str, Any], ...]) -> Pipeline:
     return Pipeline(config=Config(**dict(settings)))
 
 
-def _tracked(settings: tuple[tuple[str, Any], ...], clip: Clip) -> Example:
-    pipeline, tracks = _pipeline(settings), []
+def _tracked_in_worker(settings: tuple[tuple[str, Any], ...], clip: Clip) -> Example:
+    return _tracked(_pipeline(settings), clip)
+
+
+def _tracked(pipeline: Pipeline, clip: Clip) -> Example:
+    tracks = []
     with open_source(clip.path, pipeline.config.camera) as source:
         for result in pipeline.run(source):
             if result.origin:
@@ -98,5 +113,5 @@ def _tracked(settings: tuple[tuple[str, Any], ...], clip: Clip) -> Example:
             if problem := length_problem(clip.label, result.time):
                 raise InputError(f"{clip.path}: {problem}")
             tracks.append(result.tracks)
-    packed = PackedTracks(pack(tracks), pipeline.config.segmentation.detector)
+    packed = PackedTracks.of(tracks)
     return ClipExample(clip.label, clip.path.name, packed, Origin.of(clip.path))

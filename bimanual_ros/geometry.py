@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
@@ -15,3 +16,8 @@ def centre(box: Box) -> tuple[float, float]:
 def enclosing(*boxes: Box) -> Box:
     left, top, right, bottom = zip(*boxes, strict=True)
     return min(left), min(top), max(right), max(bottom)
+
+
+def lengths(vectors: Array) -> Array:
+    """Along the last axis, which stays."""
+    return np.sqrt((vectors * vectors).sum(axis=-1, keepdims=True))

@@ -1,22 +1,31 @@
 """The stages chained in one process: what the command line runs, and the Python API."""
 
-from collections.abc import Iterable, Iterator
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from bimanual_ros.config import Config
+from bimanual_ros.detection.detector import Detector
+from bimanual_ros.detection.detectors import DETECTORS
+from bimanual_ros.detection.fed_hands import fed_hands
+from bimanual_ros.detection.settings import SegmentationSettings
 from bimanual_ros.detection.stage import Segmentation
 from bimanual_ros.errors import InputError
+from bimanual_ros.features.landmarks import LANDMARKS
 from bimanual_ros.fusion.stage import Fusion
-from bimanual_ros.geometry import Array
+from bimanual_ros.geometry import Array, Box
 from bimanual_ros.postures.stage import PostureStage
 from bimanual_ros.recognition.model import Model
 from bimanual_ros.recognition.segmenter import Segmenter
-from bimanual_ros.records.frames import Frame
+from bimanual_ros.records.detections import HandDetections
+from bimanual_ros.records.frames import Frame, Moment
+from bimanual_ros.records.hand_kind import HandKind
 from bimanual_ros.records.outcomes import Gesture, Outcome
 from bimanual_ros.records.postures import Postures
 from bimanual_ros.records.segments import SegmentEvent
-from bimanual_ros.records.tracks import HandTracks
+from bimanual_ros.records.tracks import HandTracks, Side
 from bimanual_ros.sources.clock import SECOND, SourceTime, StreamClock
 from bimanual_ros.sources.opening import open_source
 from bimanual_ros.teaching.model_file import load_model
@@ -27,7 +36,7 @@ from bimanual_ros.tracking.tracker import Tracker
 class Result:
     """What the stages made of one frame. With no model, there is no segment and no outcome."""
 
-    frame: Frame
+    frame: Frame | None  # None for hands that came without an image
     origin: float  # s from the source's first frame to this stream's; 0 until time jumps
     tracks: HandTracks
     segment: SegmentEvent | None = None
@@ -36,7 +45,7 @@ class Result:
 
     @property
     def time(self) -> float:
-        return self.origin + self.frame.moment.time
+        return self.origin + self.tracks.moment.time
 
     @property
     def gesture(self) -> Gesture | None:
@@ -53,6 +62,10 @@ def config_for(model: Model, config: Config) -> Config:
     """A model only understands the detector it was taught with, so that one is the default."""
     if (asked := config.given.get("detector", model.detector)) != model.detector:
         raise InputError(f"the model was taught with the {model.detector} detector, but detector is set to {asked}")
+    if model.detector not in DETECTORS:
+        raise InputError(
+            f"the model was taught with the {model.detector} detector, which only Pipeline(detector=...) can be given"
+        )
     return config.replace(detector=model.detector)
 
 
@@ -60,18 +73,48 @@ class Pipeline:
     """Tracks hands; recognises gestures, given a model or its file; and held hand shapes, with `postures`."""
 
     def __init__(
-        self, model: Model | str | Path | None = None, config: Config | None = None, *, postures: bool = False
+        self,
+        model: Model | str | Path | None = None,
+        config: Config | None = None,
+        *,
+        postures: bool = False,
+        detector: Detector | None = None,
     ) -> None:
+        """`detector` takes the place of the one that the settings or the model name."""
         self.model = load_model(Path(model)) if isinstance(model, str | Path) else model
-        self.config = config_for(self.model, config or Config()) if self.model else config or Config()
+        self.config, self._detector = config or Config(), detector
+        self._wants_postures = postures or self.config.postures.pointer
+        if detector:
+            self._check_own(detector)
+        elif self.model and (self.model.detector in DETECTORS or "detector" in self.config.given):
+            self.config = config_for(self.model, self.config)
         if self.model:
             self.config.fusion.check_labels(self.model.labels)
-        self._segmentation = Segmentation(self.config.segmentation)
-        self._wants_postures = postures or self.config.postures.pointer
-        self._start()
+        self._segmentation: Segmentation | None = None
+        self.restart()
 
-    def _start(self) -> None:
-        self._segmentation.restart()
+    def _check_own(self, detector: Detector) -> None:
+        name, kind = getattr(detector, "name", None), getattr(detector, "kind", None)
+        if not (isinstance(detector, Detector) and isinstance(name, str) and isinstance(kind, HandKind)):
+            raise InputError(f"detector must be a Detector with a name and a kind, not {detector!r}")
+        if (asked := self.config.given.get("detector", name)) != name:
+            raise InputError(f"the {name} detector was passed in, but detector is set to {asked}")
+        if self.model:
+            self.model.check_detector(name, kind)
+        if self._wants_postures:
+            kind.require_fingers("postures")
+
+    def load_detector(self) -> Segmentation:
+        """The first image does this too. `feed_hands` needs no detector, and so no download."""
+        if not self._segmentation:
+            config = config_for(self.model, self.config) if self.model and not self._detector else self.config
+            self._segmentation = Segmentation(config.segmentation, self._detector)
+        return self._segmentation
+
+    def restart(self) -> None:
+        """Forget all that was seen, as between two recordings."""
+        if self._segmentation:
+            self._segmentation.restart()
         self._tracker = Tracker(self.config.tracker)
         self._segmenter = Segmenter(self.model)
         self._fusion = Fusion(self.config.fusion)
@@ -80,8 +123,10 @@ class Pipeline:
         self._source_time = SourceTime()
 
     def step(self, frame: Frame) -> Result:
-        origin = self._source_time.origin(frame.moment)
-        tracks = self._tracker.step(self._segmentation.step(frame))
+        return self._recognise(self._tracker.step(self.load_detector().step(frame)), frame)
+
+    def _recognise(self, tracks: HandTracks, frame: Frame | None = None) -> Result:
+        origin = self._source_time.origin(tracks.moment)
         postures = self._postures.step(tracks) if self._postures else None
         if not self.model:
             return Result(frame, origin, tracks, postures=postures)
@@ -92,17 +137,55 @@ class Pipeline:
         """One uint8 BGR image from your own loop, taken at `time` seconds. None if that time has already passed."""
         if image.dtype != "uint8" or image.ndim != 3 or image.shape[2] != 3 or not image.size:
             raise InputError(f"an image must be height x width x 3 of uint8, not {image.shape} of {image.dtype}")
-        stamp = round(time * SECOND) + 1  # a stamp of 0 would mean "unknown"
-        moment = self._clock.moment(stamp, stamp)
+        moment = self._moment(time)
         return self.step(Frame(moment, image)) if moment else None
+
+    def feed_hands(
+        self,
+        hands: Sequence[Any],
+        time: float,
+        size: tuple[int, int],
+        *,
+        sides: Sequence[Side | None] | None = None,
+        face: Box | None = None,
+        last: bool = False,
+    ) -> Result | None:
+        """One frame of your own tracker, also when it has no hand. None if that time has already passed.
+
+        A hand is 21 points of (x, y) or (x, y, z), in pixels of a frame whose width and height are `size`. `sides` are
+        the person's own. `last` ends a recording, so that whatever is pending is decided.
+        """
+        view, found = fed_hands(hands, sides, face, size, self._landmark_detector(), self.config.segmentation)
+        if not (moment := self._moment(time)):
+            return None
+        return self._recognise(self._tracker.step(HandDetections(replace(moment, last=last), view, found)))
+
+    def _landmark_detector(self) -> str:
+        """Fed hands stand for those of the detector in use, so that one model serves both."""
+        if self.model:
+            name, usable = self.model.detector, self.model.kind == LANDMARKS
+        elif self._detector:
+            name, usable = self._detector.name, self._detector.kind == LANDMARKS
+        else:
+            return SegmentationSettings.detector  # the default one reads landmarks
+        if not usable:
+            raise InputError(f"feed_hands takes landmarks, which the {name} detector and its models do not use")
+        return name
+
+    def _moment(self, time: float) -> Moment | None:
+        if not math.isfinite(time):
+            raise InputError(f"a frame's time must be a finite number of seconds, not {time}")
+        stamp = round(time * SECOND) + 1  # a stamp of 0 would mean "unknown"
+        return self._clock.moment(stamp, stamp)
 
     def run(self, source: str | Path | Iterable[Frame]) -> Iterator[Result]:
         """A result for every frame of a video, bag or camera, from a fresh state."""
+        self.load_detector()
         if isinstance(source, str | Path):
             with open_source(source, self.config.camera) as frames:
                 yield from self.run(frames)
             return
-        self._start()
+        self.restart()
         for frame in source:
             yield self.step(frame)
 

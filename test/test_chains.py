@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from performances import example, shown
 
+from bimanual_ros.features.blobs import BLOBS
 from bimanual_ros.features.observations import Observations, layout_for, observe
 from bimanual_ros.features.packed import PackedTracks, pack
 from bimanual_ros.features.ticks import TICK, resample
@@ -19,7 +20,7 @@ from bimanual_ros.recognition.chains.periods import period
 from bimanual_ros.recognition.chains.takes import cut_takes
 from bimanual_ros.recognition.strokes import stroke, ticks_of
 
-LAYOUT = layout_for("threshold")
+LAYOUT = layout_for(BLOBS)
 VALUES, GROUPS = len(LAYOUT.group_of_value), len(LAYOUT.widths)
 
 
@@ -134,7 +135,7 @@ def test_features_do_not_depend_on_place_distance_or_how_the_camera_is_turned(se
         boxes[:] = np.sort(corners, axis=-2).reshape(boxes.shape)
     moved["hands"]["size"] *= zoom
     moved["upright"] = turn
-    assert observe(moved, "threshold").values == pytest.approx(observe(rows, "threshold").values, abs=1e-3)
+    assert observe(moved, BLOBS).values == pytest.approx(observe(rows, BLOBS).values, abs=1e-3)
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -148,7 +149,7 @@ def test_resampling_irregular_frames_recovers_a_steady_change(seed):
 
 def test_packed_tracks_read_back_as_they_were():
     tracks = shown("cross")[0]
-    for before, after in zip(tracks, PackedTracks(pack(tracks), "threshold"), strict=True):
+    for before, after in zip(tracks, PackedTracks.of(tracks), strict=True):
         assert (after.moment.time, after.occlusion is None) == (before.moment.time, before.occlusion is None)
         for hand in before.hands:
             (twin,) = (each for each in after.hands if each.id == hand.id)

@@ -11,10 +11,11 @@ import numpy as np
 import pytest
 from pasted import Studio, frames, read_clip, sign
 
-from bimanual_ros.detection.landmarks.networks.appearance import APPEARANCE_LENGTH, appearance
+from bimanual_ros.detection.landmarks.networks.appearance import appearance
 from bimanual_ros.detection.landmarks.networks.inference import Runner
 from bimanual_ros.detection.settings import SegmentationSettings
 from bimanual_ros.detection.stage import Segmentation
+from bimanual_ros.features.landmarks import APPEARANCE_LENGTH
 from bimanual_ros.geometry import centre
 
 RIGHT, LEFT, FACE = (200, 300), (440, 300), (316, 88)

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from performances import labels, outcomes
 
-from bimanual_ros.detection.landmarks.networks.appearance import APPEARANCE_LENGTH
+from bimanual_ros.features.landmarks import APPEARANCE_LENGTH, LANDMARKS
 from bimanual_ros.recognition.chains.repertoires import EDGES, Likeness
 from bimanual_ros.recognition.examples import Example
 from bimanual_ros.recognition.settings import TeachingSettings
@@ -20,7 +20,7 @@ from bimanual_ros.teaching.model_file import load_model, save_model
 from bimanual_ros.teaching.training import teach
 
 SIZE, RATE, PERIOD = 100.0, 30, 0.5  # px, Hz, s
-VIEW = View("learned", 640, 480, np.eye(2), np.eye(2, 3), None)
+VIEW = View("learned", 640, 480, np.eye(2), np.eye(2, 3), None, LANDMARKS)
 _streams = count(1)
 
 
@@ -150,7 +150,7 @@ def test_a_glimpse_of_the_covered_hand_tells_rubbing_from_a_one_handed_gesture(g
 def test_a_false_second_hand_does_not_add_up_over_the_examples(count, believed):
     def shown(seed):
         both, one = rubbing(1, seed), rubbing(1, seed, sides=("left",))
-        covered = [replace(f, hands=(f.hands[0], replace(f.hands[1], state="occluded", score=0.0))) for f in both]
+        covered = [replace(f, hands=(f.hands[0], replace(f.hands[1], state="occluded", missed=True))) for f in both]
         return [*one[:40], *both[40:43], *covered[43 : 43 + believed], *one[43 + believed :]]
 
     assert "repertoire_gestures" not in teach([Example("wipe", str(n), shown(n)) for n in range(count)]).fitted

@@ -11,6 +11,7 @@ from performances import GESTURES, SMALL, TAUGHT, announced, example, labels, mo
 
 from bimanual_ros.config import Config
 from bimanual_ros.errors import InputError
+from bimanual_ros.features.landmarks import LANDMARKS
 from bimanual_ros.pipeline import Pipeline
 from bimanual_ros.recognition.accounts import NO_ACCOUNT
 from bimanual_ros.recognition.examples import IGNORED_LABEL, Example
@@ -189,7 +190,7 @@ def as_landmarks(labels, seed):
     return [
         replace(
             frame,
-            view=replace(frame.view, detector="learned"),
+            view=replace(frame.view, detector="learned", hand_kind=LANDMARKS),
             hands=tuple(with_landmarks(hand, frame.moment.time) for hand in frame.hands),
         )
         for frame in shown(*labels, seed=seed)[0]

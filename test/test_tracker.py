@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from bimanual_ros.features.landmarks import LANDMARKS
 from bimanual_ros.geometry import centre
 from bimanual_ros.records.detections import HandDetection, HandDetections, View
 from bimanual_ros.records.frames import Moment
@@ -12,7 +13,7 @@ from bimanual_ros.tracking.tracker import Tracker
 
 SIZE = 60.0
 RIGHT, LEFT = 2.5, -2.5
-VIEW = View("learned", 640, 480, np.eye(2), np.eye(2, 3), None)
+VIEW = View("learned", 640, 480, np.eye(2), np.eye(2, 3), None, LANDMARKS)
 
 
 def hand(x, evidence=0.0, trail=0, y=240.0):
@@ -131,13 +132,13 @@ def test_the_alarm_comes_before_the_occlusion_and_the_covered_hand_keeps_a_box()
     assert 10 < alarm < next(n for n, tracks in enumerate(seen) if tracks.occlusion)
     assert states(seen[28]) == {"right": "visible", "left": "occluded"}
     assert centre(seen[28].hands[1].box) == pytest.approx((320, 240), abs=0.4 * SIZE)
-    assert seen[28].hands[1].score == 0
+    assert seen[28].hands[1].missed and seen[28].hands[1].score == 0
     assert not seen[-1].occlusion_alarm
 
 
 def test_a_box_that_flow_carries_off_a_covered_hand_is_not_believed():
     front = hand(320, RIGHT, 1)
-    straying = ([front, replace(hand(335 + 6 * n, 0, 2), score=0.2)] for n in range(12))
+    straying = ([front, replace(hand(335 + 6 * n, 0, 2), missed=True)] for n in range(12))
     last = track([*list(meeting(then_pass=False))[:17], *straying])[-1]
     assert states(last) == {"right": "visible", "left": "occluded"}
     assert centre(last.hands[1].box) == pytest.approx((320, 240), abs=0.3 * SIZE)

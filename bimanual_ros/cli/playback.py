@@ -36,6 +36,8 @@ class AnnotatedVideo:
         self._frames = 0
 
     def add(self, result: Result, frame_rate: float) -> None:
+        if not result.frame:
+            raise InputError(f"{self._path}: there is no image to draw on")
         image = self._overlay.draw(result.frame.image, result.tracks, result.segment, result.outcome, result.postures)
         if not self._writer.isOpened():
             self._size = image.shape[1], image.shape[0]
@@ -64,6 +66,7 @@ def _count_frames(path: Path) -> int:
 @contextmanager
 def playing(pipeline: Pipeline, arguments: argparse.Namespace) -> Iterator[Iterator[tuple[Source, int, Result]]]:
     """Each frame's source, number and result. Leaving the block releases the camera and finishes the video."""
+    pipeline.load_detector()  # before a camera opens, and its frames begin to wait
     video = arguments.video and AnnotatedVideo(arguments.video, *arguments.sources)
 
     def results() -> Generator[tuple[Source, int, Result], None, None]:

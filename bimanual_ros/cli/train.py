@@ -4,7 +4,6 @@ import argparse
 import shlex
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, replace
-from importlib import import_module
 from itertools import chain, count
 from pathlib import Path
 
@@ -16,10 +15,11 @@ from bimanual_ros.errors import InputError
 from bimanual_ros.pipeline import config_for
 from bimanual_ros.recognition.examples import POSTURE_PREFIX, Example
 from bimanual_ros.recognition.model import Model
+from bimanual_ros.recognition.scorers import fitting_of
 from bimanual_ros.teaching.model_file import load_examples, load_model, save_model
 from bimanual_ros.teaching.origins import Origin, found_nowhere_else
 from bimanual_ros.teaching.safe_writing import check_writable, locked
-from bimanual_ros.teaching.training import FITTING, teach_and_review
+from bimanual_ros.teaching.training import teach_and_review
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -48,7 +48,7 @@ def run(arguments: argparse.Namespace) -> None:
 
     tracking = iter(progress(track_examples(clips, config), "tracking", "clips", len(clips)))
     first = next(tracking)
-    import_module(FITTING[config.teaching.scorer])  # a second's work, done while the workers track the rest
+    fitting_of(config.teaching.scorer)  # a second's work, done while the workers track the rest
     tracked = [first, *tracking]
 
     with locked(output):  # the file is read again, since others may have changed it during the tracking

@@ -83,6 +83,11 @@ class Picture:
         return cv2.warpAffine(self._image, matrix, (resolution, resolution), flags=flags, borderMode=border)
 
     @cached_property
+    def image(self) -> Array:
+        """Upright BGR, at the frame's own resolution."""
+        return self.orientation.turned(self._image)
+
+    @cached_property
     def working(self) -> Array:
         """Upright, no larger than `WORKING_SIDE`."""
         if (excess := max(self.width, self.height) / WORKING_SIDE) <= 1:

@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass
 
+from bimanual_ros.detection.detectors import DETECTORS
 from bimanual_ros.errors import InputError
 from bimanual_ros.settings import Settings, setting
-
-DETECTORS = ("learned", "skin", "threshold")
 
 
 @dataclass(frozen=True)
@@ -13,7 +12,7 @@ class SegmentationSettings(Settings):
     detector: str = setting(
         "learned",
         "How hands are found: by networks, by their colour, or as bright shapes in a dark room.",
-        choices=DETECTORS,
+        choices=tuple(DETECTORS),
     )
     model_dir: str = setting(
         "", "Folder with the networks' files, for a robot that cannot download them. Empty: the user's cache."

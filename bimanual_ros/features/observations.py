@@ -8,42 +8,17 @@ from itertools import pairwise
 import numpy as np
 
 from bimanual_ros.features.packed import OCCLUDED
-from bimanual_ros.geometry import Array
+from bimanual_ros.geometry import Array, lengths
+from bimanual_ros.records.hand_kind import Group, HandKind
 
 LEFT, RIGHT, PAIR = range(3)  # the channels
 PACE = 1.5  # hand sizes/s; well above this, only a movement's direction counts
 STIRRING = (0.6, 2.0)  # hand sizes/s; from a resting hand to one that surely takes part
 HANGING = (3.0, 4.0)  # face sizes below the face; from a raised hand to one at the person's side
-SURE_SCORE = 0.4  # below this the detector only repeats a hand's last shape
-UNSURE = 0.2  # the weight of such a shape
-AXIS_WEIGHTS = np.array([1, 1, 0.3], np.float32)  # in a pose; the network guesses depth less well than it sees place
+SURE_SCORE = 0.4  # below this the detector doubts a hand's shape
+UNSURE = 0.2  # the weight of such a shape, and of a missed hand's last
 ESTIMATED = 0.4  # the weight of the movement of a hand that the other covers
 
-# Landmarks whose distances say how the fingers are held, whichever way the hand is turned:
-# the thumb's tip to the fingers, the tips to the wrist, to each other, and to their knuckles.
-_SPANS = np.array(
-    [(4, other) for other in (8, 12, 16, 20, 5, 17)]
-    + [(0, tip) for tip in (4, 8, 12, 16, 20)]
-    + [(tip, tip + 4) for tip in (8, 12, 16)]
-    + [(tip - 3, tip) for tip in (8, 12, 16, 20)]
-)
-_PALM_SPANS = np.array([(0, 5), (0, 9), (0, 13), (0, 17), (5, 17)])
-_SPAN_ENDS = np.subtract(*np.eye(21, dtype=np.float32)[np.concatenate([_SPANS, _PALM_SPANS]).T])
-
-
-@dataclass(frozen=True)
-class Group:
-    """Features that fail together, and so share one heavy tail."""
-
-    name: str
-    length: int
-    width: float  # the distance at which the density has fallen by about half
-    gain: float
-    jitter: float = np.inf  # in widths; a direction in which examples vary more than this is widened to match
-
-
-LANDMARK_GROUPS = (Group("pose", 63, 0.19, 1.0, 0.35), Group("fingers", len(_SPANS), 0.14, 0.5, 0.35))
-BLOB_GROUPS = (Group("outline", 14, 0.13, 1.4, 0.35),)
 MOVEMENT_GROUPS = (Group("heading", 2, 0.3, 0.6), Group("place", 2, 0.32, 1.0))
 PAIR_GROUPS = (Group("offset", 2, 0.4, 0.7),)
 
@@ -76,10 +51,10 @@ class Layout:
     def __init__(self, hand_groups: tuple[Group, ...], exchangeable: bool) -> None:
         self.exchangeable = exchangeable  # the shape tells a left hand from a right, whatever the tracker calls it
         groups = (*hand_groups, *hand_groups, *PAIR_GROUPS)
-        lengths = [group.length for group in groups]
+        sizes = [group.length for group in groups]
         self.channels = np.repeat([LEFT, RIGHT, PAIR], [len(hand_groups), len(hand_groups), len(PAIR_GROUPS)])
-        self.group_of_value = np.repeat(np.arange(len(groups)), lengths)
-        self.edges = np.concatenate([[0], np.cumsum(lengths)])
+        self.group_of_value = np.repeat(np.arange(len(groups)), sizes)
+        self.edges = np.concatenate([[0], np.cumsum(sizes)])
         self.columns = [slice(*edges) for edges in pairwise(self.edges)]
         self.jitters = [group.jitter for group in groups]
         self.widths = np.array([group.width for group in groups], np.float32)
@@ -87,7 +62,7 @@ class Layout:
         shape_groups = np.flatnonzero([group not in (*MOVEMENT_GROUPS, *PAIR_GROUPS) for group in groups])
         self.shape_groups = shape_groups.reshape(PAIR, -1)  # this and the next have a row a hand
         self.shapes = np.flatnonzero(np.isin(self.group_of_value, self.shape_groups)).reshape(PAIR, -1)
-        self.heading_groups = np.flatnonzero([group.name == "heading" for group in groups])
+        self.heading_groups = np.flatnonzero([group is MOVEMENT_GROUPS[0] for group in groups])
         self.headings = np.flatnonzero(np.isin(self.group_of_value, self.heading_groups))
 
     def exchanged(self, seen: Observations) -> Observations:
@@ -107,33 +82,28 @@ class Layout:
 
 
 @cache
-def layout_for(detector: str) -> Layout:
-    learned = detector == "learned"
-    return Layout((*(LANDMARK_GROUPS if learned else BLOB_GROUPS), *MOVEMENT_GROUPS), exchangeable=learned)
+def layout_for(kind: HandKind) -> Layout:
+    return Layout((*kind.groups, *MOVEMENT_GROUPS), exchangeable=kind.tells_sides)
 
 
-def observe(rows: Array, detector: str) -> Observations:
+def observe(rows: Array, kind: HandKind) -> Observations:
     """The features of packed frames."""
     hands, count = rows["hands"], len(rows)
     present = hands["state"] >= OCCLUDED
-    moving = present * np.where(hands["score"] > 0, 1, ESTIMATED)
-    shaped = present * np.where(hands["score"] >= SURE_SCORE, 1, UNSURE)
+    moving = present * np.where(hands["missed"], ESTIMATED, 1)
+    shaped = present * np.where(~hands["missed"] & (hands["score"] >= SURE_SCORE), 1, UNSURE)
     upright = rows["upright"].transpose(0, 2, 1)
     centres = (hands["box"][..., :2] + hands["box"][..., 2:]) / 2 @ upright
-    shapes = [hands["shape"]]
-    if detector == "learned":
-        points = hands["shape"].reshape(count, 2, 21, 3)
-        middle = points.sum(axis=2) / 21
-        centres = centres + middle[..., :2] * hands["size"][..., None]
-        shapes = [_unit(((points - middle[:, :, None]) * AXIS_WEIGHTS).reshape(count, 2, -1)), _fingers(points)]
+    shapes, middles = kind.features(hands["shape"])
+    centres = centres + middles * hands["size"][..., None]
 
     has_face = ~np.isnan(rows["face"][:, :1])
     corners = np.where(has_face, rows["face"], (0, 0, 1, 1)).reshape(count, 2, 2)
     face_size = (corners[:, 1:] - corners[:, :1]).sum(axis=2, keepdims=True) / 2
     place = (centres - (corners[:, :1] + corners[:, 1:]) / 2 @ upright) / face_size * has_face[..., None]
-    speed = _length(hands["velocity"])
+    speed = lengths(hands["velocity"])
     offset = 2 * (centres[:, LEFT] - centres[:, RIGHT]) / hands["size"].sum(axis=1, keepdims=True)
-    offset /= np.sqrt(1 + _length(offset) / 2)  # the further apart, the less exactly people repeat it
+    offset /= np.sqrt(1 + lengths(offset) / 2)  # the further apart, the less exactly people repeat it
 
     each_hand = np.concatenate([*shapes, hands["velocity"] / (speed + PACE), place], axis=2)
     hand_weights = np.stack([*[shaped] * len(shapes), moving, moving * has_face], axis=2)
@@ -153,19 +123,5 @@ def observe(rows: Array, detector: str) -> Observations:
     return Observations(values, weights, there, active, hands["appearance"])
 
 
-def _fingers(points: Array) -> Array:
-    """Against the palm's own spans, which no pose changes."""
-    spans = _length(_SPAN_ENDS @ points)[..., 0]
-    return spans[..., : len(_SPANS)] / (_length(spans[..., len(_SPANS) :]) + 1e-6)
-
-
 def _ramp(values: Array, span: tuple[float, float]) -> Array:
     return np.minimum(np.maximum((values - span[0]) / (span[1] - span[0]), 0), 1)
-
-
-def _length(vectors: Array) -> Array:
-    return np.sqrt((vectors * vectors).sum(axis=-1, keepdims=True))
-
-
-def _unit(vectors: Array) -> Array:
-    return vectors / (_length(vectors) + 1e-6)

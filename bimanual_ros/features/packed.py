@@ -6,10 +6,11 @@ from typing import Any, overload
 
 import numpy as np
 
-from bimanual_ros.detection.landmarks.networks.appearance import APPEARANCE_LENGTH, NO_APPEARANCE
+from bimanual_ros.features.landmarks import LANDMARKS
 from bimanual_ros.geometry import Array, Box
-from bimanual_ros.records.detections import View
+from bimanual_ros.records.detections import NO_APPEARANCE, View
 from bimanual_ros.records.frames import Moment
+from bimanual_ros.records.hand_kind import HandKind
 from bimanual_ros.records.tracks import HandState, HandTrack, HandTracks, Side
 
 SIDES: tuple[Side, ...] = ("left", "right")
@@ -20,7 +21,7 @@ _NO_BOX = (np.nan,) * 4
 
 
 @cache
-def _row_type(shape_length: int, silhouette_length: int) -> np.dtype[Any]:
+def _row_type(kind: HandKind) -> np.dtype[Any]:
     hand = [
         ("id", "<i4"),
         ("state", "u1"),
@@ -28,9 +29,10 @@ def _row_type(shape_length: int, silhouette_length: int) -> np.dtype[Any]:
         ("velocity", "<f4", 2),
         ("size", "<f4"),
         ("score", "<f4"),
-        ("shape", "<f4", (shape_length,)),
-        ("silhouette", "u1", (silhouette_length,)),
-        ("appearance", "u1", (0 if silhouette_length else APPEARANCE_LENGTH,)),  # zeros when unknown
+        ("shape", "<f4", (kind.shape_length,)),
+        ("silhouette", "u1", (kind.silhouette_length,)),
+        ("appearance", "u1", (kind.appearance_length,)),  # zeros when unknown
+        ("missed", "?"),
     ]
     return np.dtype(
         [
@@ -46,34 +48,33 @@ def _row_type(shape_length: int, silhouette_length: int) -> np.dtype[Any]:
     )
 
 
-def pack(frames: Sequence[HandTracks], like: Array | None = None) -> Array:
-    """Rows of `like`'s type, if given. A missing box is NaN; hands stand in the order of SIDES."""
-    if like is None:
-        lengths = ((len(hand.shape), len(hand.silhouette)) for frame in frames for hand in frame.hands)
-        row_type = _row_type(*next(lengths, (0, 0)))
-    else:
-        row_type = like.dtype
+def pack(frames: Sequence[HandTracks]) -> Array:
+    """Of at least one frame. A missing box is NaN; hands stand in the order of SIDES."""
     rows = []
     for frame in frames:
-        hands: list[tuple[Any, ...]] = [(0, ABSENT, 0, 0, 1, 0, 0, 0, 0)] * 2
+        hands: list[tuple[Any, ...]] = [(0, ABSENT, 0, 0, 1, 0, 0, 0, 0, True)] * 2
         for hand in frame.hands:
             appearance = hand.appearance if len(hand.appearance) else 0
             seen = (hand.box, hand.velocity, hand.size, hand.score, hand.shape, hand.silhouette, appearance)
-            hands[SIDES.index(hand.side)] = (hand.id, _STATE_CODES[hand.state], *seen)
+            hands[SIDES.index(hand.side)] = (hand.id, _STATE_CODES[hand.state], *seen, hand.missed)
         view = frame.view
         scene = ((view.width, view.height), view.upright, view.camera_motion, view.face or _NO_BOX)
         rows.append((frame.moment.time, *scene, frame.occlusion_alarm, frame.occlusion or _NO_BOX, hands))
-    return np.array(rows, row_type)
+    return np.array(rows, _row_type(frames[0].view.hand_kind))
 
 
-def upgraded(rows: Array) -> Array:
-    """Rows that an earlier release stored, with zeros in the fields that it lacked."""
-    row_type = _row_type(*(rows["hands"][name].shape[-1] for name in ("shape", "silhouette")))
-    if rows.dtype == row_type:
+def upgraded(rows: Array, kind: HandKind) -> Array:
+    """Rows that an earlier format stored. It had no `missed`, and no room for shapes in a clip without hands."""
+    if rows.dtype == _row_type(kind):
         return rows
-    from numpy.lib.recfunctions import require_fields  # takes a while to load
-
-    return require_fields(rows, row_type)
+    current = np.zeros(len(rows), _row_type(kind))
+    scene = [name for name in rows.dtype.names or () if name != "hands"]
+    current[scene] = rows[scene]
+    for name in rows["hands"].dtype.names or ():
+        if rows["hands"][name].shape == current["hands"][name].shape:
+            current["hands"][name] = rows["hands"][name]
+    current["hands"]["missed"] = rows["hands"]["score"] == 0
+    return current
 
 
 def _box(sides: Array) -> Box | None:
@@ -84,9 +85,16 @@ def _box(sides: Array) -> Box | None:
 class PackedTracks(Sequence[HandTracks]):
     """Packed rows that still read as tracks, so that opening a large model builds no objects."""
 
-    def __init__(self, rows: Array, detector: str) -> None:
-        self.rows = rows
-        self.detector = detector
+    def __init__(self, rows: Array, detector: str, kind: HandKind) -> None:
+        self.rows, self.detector, self.kind = rows, detector, kind
+
+    @staticmethod
+    def of(frames: Sequence[HandTracks]) -> "PackedTracks":
+        if isinstance(frames, PackedTracks):
+            return frames
+        if not frames:
+            return PackedTracks(np.zeros(0, _row_type(LANDMARKS)), "", LANDMARKS)
+        return PackedTracks(pack(frames), frames[0].view.detector, frames[0].view.hand_kind)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -97,7 +105,7 @@ class PackedTracks(Sequence[HandTracks]):
     def __getitem__(self, index: slice) -> "PackedTracks": ...
     def __getitem__(self, index: int | slice) -> "HandTracks | PackedTracks":
         if isinstance(index, slice):
-            return PackedTracks(self.rows[index], self.detector)
+            return PackedTracks(self.rows[index], self.detector, self.kind)
         row = self.rows[index]
         sequence = index % len(self)
         width, height = row["frame_size"].tolist()
@@ -113,13 +121,14 @@ class PackedTracks(Sequence[HandTracks]):
                 shape=hand["shape"],
                 silhouette=hand["silhouette"],
                 appearance=hand["appearance"] if hand["appearance"].any() else NO_APPEARANCE,
+                missed=bool(hand["missed"]),
             )
             for side, hand in zip(SIDES, row["hands"], strict=True)
             if hand["state"] != ABSENT
         )
         return HandTracks(
             moment=Moment(stream=id(self), sequence=sequence, time=float(row["time"]), last=sequence == len(self) - 1),
-            view=View(self.detector, width, height, row["upright"], row["camera_motion"], _box(row["face"])),
+            view=View(self.detector, width, height, row["upright"], row["camera_motion"], _box(row["face"]), self.kind),
             hands=hands,
             occlusion_alarm=bool(row["occlusion_alarm"]),
             occlusion=_box(row["occlusion"]),

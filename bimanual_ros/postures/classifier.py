@@ -49,6 +49,7 @@ class PostureClassifier:
 
 def held_hands(example: Example) -> list[HandTrack]:
     """The frames in which the clip shows its posture: the higher hand, while raised and in its usual shape."""
+    example.packed.kind.require_fingers("postures")
     heights, hands = [], []
     for tracks in example.tracks:
         seen = [(-tracks.view.upright[1] @ centre(hand.box), hand) for hand in tracks.hands if shows_shape(hand)]

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from bimanual_ros.detection.landmarks.sightings import WRIST
+from bimanual_ros.features.landmarks import WRIST
 from bimanual_ros.features.outline import SILHOUETTE_SIDE, ShapeFeatures, silhouette
 from bimanual_ros.geometry import Array, centre
 from bimanual_ros.records.detections import View

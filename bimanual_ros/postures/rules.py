@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from bimanual_ros.detection.landmarks.sightings import WRIST
+from bimanual_ros.features.landmarks import WRIST
 from bimanual_ros.features.outline import ShapeFeatures
 from bimanual_ros.geometry import Array
 from bimanual_ros.postures.features import KNUCKLES, TIPS, has_landmarks, pointing_direction

@@ -79,7 +79,9 @@ class PostureStage:
             if (before := self._sides.get(each.id, each.side)) != each.side:  # the tracker has corrected itself
                 changes += self._hands[before].leave(moment)
             self._sides[each.id] = each.side
-        seen = {hand.side: hand for hand in tracks.hands if hand.state == "visible"}
+        seen = {
+            hand.side: hand for hand in tracks.hands if hand.state == "visible" and tracks.view.hand_kind.shows_fingers
+        }
         for side, hand in self._hands.items():
             changes += hand.step(self._shown(seen.get(side), hand.held, moment), moment, self._settings.posture_time)
         if moment.last:

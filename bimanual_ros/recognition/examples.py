@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from bimanual_ros.features.packed import OCCLUDED, PackedTracks, pack
+from bimanual_ros.features.packed import OCCLUDED, PackedTracks
 from bimanual_ros.geometry import Array
 from bimanual_ros.records.tracks import HandTracks
 
@@ -31,9 +31,7 @@ class Example:
 
     @cached_property
     def packed(self) -> PackedTracks:
-        if isinstance(self.tracks, PackedTracks):
-            return self.tracks
-        return PackedTracks(pack(self.tracks), self.tracks[0].view.detector if self.tracks else "")
+        return PackedTracks.of(self.tracks)
 
     @property
     def is_gesture(self) -> bool:

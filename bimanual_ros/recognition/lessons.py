@@ -2,31 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
-import numpy as np
-
-from bimanual_ros.features.observations import layout_for
-from bimanual_ros.features.outline import SILHOUETTE_SIDE, ShapeFeatures
 from bimanual_ros.features.packed import PackedTracks
-from bimanual_ros.recognition.chains.study import Study
-from bimanual_ros.recognition.chains.takes import cut_takes
 from bimanual_ros.recognition.examples import IGNORED_LABEL, Example
 from bimanual_ros.recognition.settings import TeachingSettings
+from bimanual_ros.records.hand_kind import HandKind
 
-_HANDED_FEATURES = [ShapeFeatures._fields.index(name) for name in ("axis_sin", "protrusion_x")]
 
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Lessons:
     labels: tuple[str, ...]
-    detector: str
+    kind: HandKind
     options: TeachingSettings
     gestures: Sequence[Sequence[tuple[int, Example]]]  # by label; an example and its mirror image share the number
     ignored: Sequence[Example]
 
     @classmethod
-    def of(cls, examples: Sequence[Example], detector: str, options: TeachingSettings) -> "Lessons":
+    def of(cls, examples: Sequence[Example], kind: HandKind, options: TeachingSettings) -> "Lessons":
         """The numbers are the indices in `examples`."""
         by_label: dict[str, list[tuple[int, Example]]] = {}
         for number, example in enumerate(examples):
@@ -35,25 +27,16 @@ class Lessons:
                 by_label.setdefault(example.label, []).extend((number, way) for way in ways)
         ignored = [example for _, example in by_label.pop(IGNORED_LABEL, [])]
         labels = tuple(sorted(by_label))
-        return cls(labels, detector, options, [by_label[label] for label in labels], ignored)
-
-    @cached_property
-    def studies(self) -> list[Study]:
-        return [Study(cut_takes(examples), layout_for(self.detector)) for examples in self.gestures]
+        return cls(labels, kind, options, [by_label[label] for label in labels], ignored)
 
 
 def mirrored(example: Example) -> Example:
     """The same performance with the hands' roles exchanged."""
-    rows, detector = example.packed.rows.copy(), example.packed.detector
+    packed = example.packed
+    rows = packed.rows.copy()
     rows["upright"][:, 0] *= -1
-    rows["hands"] = example.packed.rows["hands"][:, ::-1]
+    rows["hands"] = packed.rows["hands"][:, ::-1]
     hands = rows["hands"]
     hands["velocity"][..., 0] *= -1
-    if detector == "learned":
-        hands["shape"][..., ::3] *= -1
-        hands["appearance"] = 0  # that of the mirror image is unknown
-    else:
-        hands["shape"][..., _HANDED_FEATURES] *= -1
-        squares = hands["silhouette"].reshape(len(rows), 2, SILHOUETTE_SIDE, SILHOUETTE_SIDE)
-        hands["silhouette"] = np.flip(squares, axis=-1).reshape(len(rows), 2, -1)
-    return Example(example.label, example.name, PackedTracks(rows, detector))
+    packed.kind.mirror(hands)
+    return Example(example.label, example.name, PackedTracks(rows, packed.detector, packed.kind))

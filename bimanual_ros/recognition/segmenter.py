@@ -1,29 +1,19 @@
 """The segmenter stage: has the model's scorer follow the tracks, and reports every frame."""
 
-from collections.abc import Callable, Mapping
 from dataclasses import fields
 
 import numpy as np
 
-from bimanual_ros.errors import InputError
 from bimanual_ros.features.observations import observe
 from bimanual_ros.features.packed import SIDES, pack
 from bimanual_ros.geometry import Array, enclosing
 from bimanual_ros.recognition.accounts import NO_ACCOUNTS, Accounts, Scorer
-from bimanual_ros.recognition.chains.scoring import ChainScorer
-from bimanual_ros.recognition.discrete.scoring import DiscreteMatcher
-from bimanual_ros.recognition.graph.scoring import GraphMatcher
 from bimanual_ros.recognition.model import Model
-from bimanual_ros.recognition.thesis.scorer import PauseCutScorer
+from bimanual_ros.recognition.scorers import scoring_of
 from bimanual_ros.records.frames import Moment
 from bimanual_ros.records.segments import Part, SegmentEvent
 from bimanual_ros.records.tracks import HandTrack, HandTracks, Side
 
-SCORERS: dict[str, Callable[[Mapping[str, Array], str], Scorer]] = {
-    "chains": ChainScorer,
-    "discrete": lambda fitted, _: PauseCutScorer(DiscreteMatcher(fitted), fitted),
-    "graph": lambda fitted, _: PauseCutScorer(GraphMatcher(fitted), fitted),
-}
 DESERTED = 1.5  # s without a hand, after which there is nothing to follow
 
 
@@ -44,8 +34,7 @@ class Segmenter:
         self._model = model
         self._last: Moment | None = None
         if model and model.labels:
-            self._scorer = SCORERS[model.options.scorer](model.fitted, model.detector)
-            self._like = next(example for example in model.examples if example.is_gesture).packed.rows
+            self._scorer: Scorer = scoring_of(model.options.scorer).scorer(model.fitted, model.kind)
 
     def step(self, tracks: HandTracks) -> SegmentEvent:
         model, moment = self._model, tracks.moment
@@ -69,8 +58,7 @@ class Segmenter:
 
     def _follow(self, tracks: HandTracks, model: Model) -> tuple[Accounts | None, list[HandTrack]]:
         """The accounts, and the hands that take part."""
-        if tracks.view.detector != model.detector:
-            raise InputError(f"the model was taught with the {model.detector} detector, not {tracks.view.detector}")
+        model.check_detector(tracks.view.detector, tracks.view.hand_kind)
         last, moment = self._last, tracks.moment
         self._last = moment
         if not moment.follows(last):
@@ -85,8 +73,8 @@ class Segmenter:
         self._waiting.append(tracks)
         accounts = None
         if moment.last or moment.time >= self._scorer.due:
-            rows, self._waiting = pack(self._waiting, self._like), []
-            seen = observe(rows, model.detector)
+            rows, self._waiting = pack(self._waiting), []
+            seen = observe(rows, model.kind)
             self._engaged = [side for side, engaged in zip(SIDES, seen.engaged[-1], strict=False) if engaged > 0.5]
             accounts = self._scorer.step(rows, seen, moment.last)
         return accounts, [hand for hand in tracks.hands if hand.side in self._engaged]

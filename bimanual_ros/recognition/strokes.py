@@ -18,8 +18,8 @@ SHORTEST_STROKE = 0.35  # s
 
 def ticks_of(example: Example) -> tuple[Observations, Array]:
     """An example at the models' rate, and the packed frame at each tick."""
-    rows, detector = example.packed.rows, example.packed.detector
-    ticks, frames = resample(observe(rows, detector), rows["time"], layout_for(detector))
+    rows, kind = example.packed.rows, example.packed.kind
+    ticks, frames = resample(observe(rows, kind), rows["time"], layout_for(kind))
     steady = rows.copy()
     drift = np.cumsum(_camera_shift(rows), axis=0)
     steady["hands"]["box"] -= np.tile(drift, 2)[:, None]

@@ -2,24 +2,28 @@
 
 from dataclasses import dataclass, field
 
-from bimanual_ros.detection.landmarks.networks.appearance import NO_APPEARANCE
+import numpy as np
+
 from bimanual_ros.geometry import Array, Box
 from bimanual_ros.records.frames import Moment
+from bimanual_ros.records.hand_kind import HandKind
+
+NO_SILHOUETTE = NO_APPEARANCE = np.empty(0, np.uint8)
 
 
 @dataclass(frozen=True, slots=True)
 class HandDetection:
     box: Box
     size: float  # px; about wrist to fingertip of the flat hand, whatever its present pose
-    score: float  # 0 to 1
-    right_evidence: float  # log odds that this is the person's right hand; 0 when unknown
-    measured: bool  # False when carried from the last frame by optical flow
-    trail: int  # the same number while the detector follows the same pixels; 0 when it does not follow
-    # Both are upright and unmirrored. Learned: 21 landmarks x (x, y, z), flat, in hand sizes from
-    # the box's centre, and no silhouette. Skin and threshold: geometric features, and 32 x 32 uint8, flat.
-    shape: Array
-    silhouette: Array
-    appearance: Array = field(default_factory=lambda: NO_APPEARANCE)  # uint8; from the larger landmark network
+    score: float = 1.0  # 0 to 1
+    right_evidence: float = 0.0  # log odds that this is the person's right hand; 0 when unknown
+    measured: bool = True  # False when carried from the last frame by optical flow
+    trail: int = 0  # the same number while the detector follows the same pixels; 0 when it does not follow
+    # These three are flat, upright and unmirrored. The view's hand kind says what they hold.
+    shape: Array = field(default_factory=lambda: np.empty(0, np.float32))
+    silhouette: Array = field(default_factory=lambda: NO_SILHOUETTE)  # uint8
+    appearance: Array = field(default_factory=lambda: NO_APPEARANCE)  # uint8; empty when unknown
+    missed: bool = False  # the detector looked and saw no hand here, and only carries it on
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +36,7 @@ class View:
     upright: Array  # 2 x 2: turns a direction in the frame into one in the upright, unmirrored picture
     camera_motion: Array  # 2 x 3: takes a still point's pixel in the last frame to its pixel in this one
     face: Box | None  # the operator's
+    hand_kind: HandKind  # the detector's description of its hands
 
 
 @dataclass(frozen=True, slots=True)

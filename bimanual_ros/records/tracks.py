@@ -3,9 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from bimanual_ros.detection.landmarks.networks.appearance import NO_APPEARANCE
 from bimanual_ros.geometry import Array, Box
-from bimanual_ros.records.detections import View
+from bimanual_ros.records.detections import NO_APPEARANCE, View
 from bimanual_ros.records.frames import Moment
 
 Side = Literal["left", "right"]
@@ -20,11 +19,12 @@ class HandTrack:
     box: Box
     velocity: tuple[float, float]  # hand sizes/s, upright, with the camera's motion taken out
     size: float  # px, smoothed
-    score: float  # the detector's, 0 to 1; 0 when nothing of this hand was detected in this frame
+    score: float  # the detector's, 0 to 1
     # As in HandDetection. Hands merged into one blob both carry the blob's; an undetected hand keeps its last.
     shape: Array
     silhouette: Array
     appearance: Array = field(default_factory=lambda: NO_APPEARANCE)
+    missed: bool = False  # nothing of this hand was detected in this frame
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,8 +14,10 @@ from sensor_msgs.msg import Image, Joy
 from std_msgs.msg import Header
 
 from bimanual_ros import msg
+from bimanual_ros.features.kinds import kind_text, read_kind
 from bimanual_ros.geometry import Array, Box
 from bimanual_ros.records.frames import Frame, Moment
+from bimanual_ros.records.hand_kind import HandKind
 from bimanual_ros.records.postures import Pointer
 from bimanual_ros.sources.clock import SECOND
 from bimanual_ros.sources.encodings import ImageDecoder
@@ -107,6 +109,8 @@ def _codec(hint: Any, blank: Any = None) -> Codec:
     origin, arguments = get_origin(hint), get_args(hint)
     if hint == Array:
         return _array_codec(blank)
+    if hint is HandKind:
+        return Codec(kind_text, read_kind)
     if hint == Box:
         return Codec(_write_box, lambda box: (box.x0, box.y0, box.x1, box.y1))
     if isinstance(blank, Vector3):

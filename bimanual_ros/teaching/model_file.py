@@ -16,17 +16,19 @@ from typing import Any
 import numpy as np
 
 from bimanual_ros.errors import InputError, naming
+from bimanual_ros.features.kinds import kind_text, read_kind, unstated_kind
 from bimanual_ros.features.packed import PackedTracks, upgraded
 from bimanual_ros.geometry import Array
 from bimanual_ros.recognition.examples import Example
 from bimanual_ros.recognition.model import Model
 from bimanual_ros.recognition.settings import TeachingSettings
+from bimanual_ros.records.hand_kind import HandKind
 from bimanual_ros.teaching import safe_writing
 from bimanual_ros.teaching.origins import ClipExample, Origin
 from bimanual_ros.teaching.training import teach
 
 FORMAT = "bimanual_ros model"
-FORMAT_VERSION = 2  # of the header and the examples
+FORMAT_VERSION = 3  # of the header and the examples
 FITTING_VERSION = 3  # raise it when fitted arrays change their meaning: older models are then taught again as they open
 FITTED = "fitted/"
 _DAMAGE = (ValueError, LookupError, TypeError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
@@ -35,17 +37,17 @@ _DAMAGE = (ValueError, LookupError, TypeError, EOFError, RuntimeError, zipfile.B
 class _StoredTracks(PackedTracks):
     """Stays compressed until it is read: recognising needs none of the examples."""
 
-    def __init__(self, archive: Mapping[str, Array], name: str, detector: str) -> None:
+    def __init__(self, archive: Mapping[str, Array], name: str, detector: str, kind: HandKind) -> None:
         if name not in archive:
             raise KeyError(name)
-        self._archive, self._name, self.detector = archive, name, detector
+        self._archive, self._name, self.detector, self.kind = archive, name, detector, kind
 
     @cached_property
     def rows(self) -> Array:  # type: ignore[override]
-        return upgraded(self._archive[self._name])
+        return upgraded(self._archive[self._name], self.kind)
 
-    def __reduce__(self) -> tuple[type[PackedTracks], tuple[Array, str]]:
-        return PackedTracks, (self.rows, self.detector)
+    def __reduce__(self) -> tuple[type[PackedTracks], tuple[Array, str, HandKind]]:
+        return PackedTracks, (self.rows, self.detector, self.kind)
 
 
 def save_model(model: Model, path: Path | str) -> None:
@@ -70,7 +72,8 @@ def load_examples(path: Path | str) -> tuple[Example, ...]:
 
 def examples_archive(examples: Sequence[Example]) -> bytes:
     """A model file's content, with nothing fitted yet."""
-    return _archive(Model("", (), examples[0].packed.detector, TeachingSettings(), tuple(examples), {}), None)
+    first = examples[0].packed
+    return _archive(Model("", (), first.detector, first.kind, TeachingSettings(), tuple(examples), {}), None)
 
 
 def _archive(model: Model, fitting: int | None) -> bytes:
@@ -81,6 +84,7 @@ def _archive(model: Model, fitting: int | None) -> bytes:
         "id": model.id,
         "labels": model.labels,
         "detector": model.detector,
+        "hand_kind": kind_text(model.kind),
         "options": asdict(model.options),
         "examples": [(example.label, example.name) for example in model.examples],
         "origins": [astuple(each.origin) if isinstance(each, ClipExample) else None for each in model.examples],
@@ -104,13 +108,14 @@ def _read(path: Path | str) -> tuple[Model, int | None]:
             if header["version"] > FORMAT_VERSION:
                 raise InputError(f"has format {header['version']}, from a newer release; upgrade bimanual_ros")
             detector, options = header["detector"], TeachingSettings(**header["options"])
+            kind = read_kind(header["hand_kind"]) if header["version"] > 2 else unstated_kind(detector)
             origins = header.get("origins") or [None] * len(header["examples"])
             examples = tuple(
-                _example(label, name, _StoredTracks(archive, f"examples/{index}", detector), origins[index])
+                _example(label, name, _StoredTracks(archive, f"examples/{index}", detector, kind), origins[index])
                 for index, (label, name) in enumerate(header["examples"])
             )
             fitted = {name.removeprefix(FITTED): archive[name] for name in archive if name.startswith(FITTED)}
-            model = Model(header["id"], tuple(header["labels"]), detector, options, examples, fitted)
+            model = Model(header["id"], tuple(header["labels"]), detector, kind, options, examples, fitted)
             return model, header["fitting"]
         except _DAMAGE:
             raise InputError("is not a model file, or is truncated or damaged") from None

@@ -10,7 +10,7 @@ from bimanual_ros.features.ticks import TICK
 from bimanual_ros.geometry import Array
 from bimanual_ros.postures.classifier import PostureClassifier, held_hands
 from bimanual_ros.recognition.chains.estimation import TAKES_PART, best_fits
-from bimanual_ros.recognition.chains.study import Study
+from bimanual_ros.recognition.chains.study import Study, studies_of
 from bimanual_ros.recognition.chains.takes import Take
 from bimanual_ros.recognition.chains.thresholds import held_out_fits
 from bimanual_ros.recognition.examples import IGNORED_LABEL, POSTURE_PREFIX, Example, names_a_gesture
@@ -44,6 +44,8 @@ def length_problem(label: str, seconds: float) -> str | None:
 def example_problem(example: Example) -> str | None:
     """Why nothing can be taught from it, if so."""
     times = example.packed.rows["time"]
+    if (np.diff(times) <= 0).any():
+        return "its time jumps; an example must be unbroken"
     if len(times) < 2 or times[-1] - times[0] < SHORTEST_EXAMPLE:
         return f"it is shorter than {SHORTEST_EXAMPLE} s"
     if problem := length_problem(example.label, times[-1] - times[0]):
@@ -59,12 +61,13 @@ def example_problem(example: Example) -> str | None:
 
 def review(model: Model, lessons: Lessons | None = None) -> list[Finding]:
     """`lessons` are the model's own, if they are at hand."""
-    lessons = lessons or Lessons.of(model.examples, model.detector, model.options)
+    lessons = lessons or Lessons.of(model.examples, model.kind, model.options)
+    studies = studies_of(lessons)
     findings = [finding for example in model.examples if example.is_gesture for finding in _lost_hands(example)]
-    for study in lessons.studies:
+    for study in studies:
         findings += _odd_examples(held_out_fits(study.fits, study.takes), model.examples)
-    findings += _look_alikes(model.labels, lessons.studies, layout_for(model.detector))
-    findings += _crowded_out(lessons, layout_for(model.detector))
+    findings += _look_alikes(model.labels, studies, layout_for(model.kind))
+    findings += _crowded_out(lessons, layout_for(model.kind))
     for first, second in PostureClassifier(model.examples).look_alikes():
         findings.append(Finding(POSTURE_PREFIX + first, None, f"looks like the posture {second}"))
     return findings
@@ -108,15 +111,14 @@ def _crowded_out(lessons: Lessons, layout: Layout) -> Iterator[Finding]:
     """A gesture must be made more exactly than a movement to ignore resembles it, which may leave it no room."""
     if not (lessons.ignored and lessons.labels):
         return
-    typical = [
-        (gesture, study.chains[index]) for gesture, study in enumerate(lessons.studies) for index in _typical(study)
-    ]
+    studies = studies_of(lessons)
+    typical = [(gesture, study.chains[index]) for gesture, study in enumerate(studies) for index in _typical(study)]
     fits = best_fits([chain for _, chain in typical], [ticks_of(example)[0] for example in lessons.ignored], layout)
     alike = {
         (example.name, gesture)
         for example, row in zip(lessons.ignored, fits, strict=True)
         for (gesture, _), fit in zip(typical, row, strict=True)
-        if fit > lessons.studies[gesture].expected - CONFUSED
+        if fit > studies[gesture].expected - CONFUSED
     }
     for name, gesture in sorted(alike):
         label = lessons.labels[gesture]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from bimanual_ros.records.detections import HandDetection
 from bimanual_ros.tracking.blob_occlusion.cues import SIMILAR_SHAPE
-from bimanual_ros.tracking.hand import FollowedHand, is_unconfirmed
+from bimanual_ros.tracking.hand import FollowedHand
 from bimanual_ros.tracking.identity import probability
 from bimanual_ros.tracking.rectangle import offset
 from bimanual_ros.tracking.silhouettes import is_blob, unlikeness
@@ -39,7 +39,7 @@ def associate(
     if not (detections and any(hands)):
         return pairing, 0.0
     margin = abs(straight - crossed)
-    if not (is_blob(detections[0]) or any(hand.continues_as(each) for hand in hands if hand for each in detections)):
+    if detections[0].trail and not any(hand.continues_as(each) for hand in hands if hand for each in detections):
         margin = min(margin, SUREST_WITHOUT_TRAIL)
     return pairing, probability(-margin)
 
@@ -58,8 +58,8 @@ def without_twin(detections: Sequence[HandDetection]) -> Sequence[HandDetection]
 def without_stray(pairing: Pairing) -> Pairing:
     """Where hands meet, flow drifts off a hand that the network no longer sees: it is behind the other."""
     first, second = pairing
-    if first and second and is_unconfirmed(first) != is_unconfirmed(second):
-        return (None, second) if is_unconfirmed(first) else (first, None)
+    if first and second and first.missed != second.missed:
+        return (None, second) if first.missed else (first, None)
     return pairing
 
 

@@ -16,12 +16,6 @@ VELOCITY_LIFE = 0.25  # s unseen, after which the old velocity says nothing
 FASTEST = 25.0  # hand sizes/s; a detection that would need more is another hand, or a cut in the video
 LEAP = 0.5  # hand sizes by which a fresh detection may differ from the last, however short the step
 TETHER = 0.2  # hand sizes: a hand much further from the one in front of it would be seen
-CONFIRMED_SCORE = 0.3  # the learned detector gives less to a hand that its network has missed
-
-
-def is_unconfirmed(detection: HandDetection) -> bool:
-    """The network looked and saw no hand, and the detector carries it on by optical flow."""
-    return detection.score < CONFIRMED_SCORE
 
 
 class FollowedHand:

@@ -10,7 +10,7 @@ from bimanual_ros.records.tracks import HandTrack, HandTracks, Side
 from bimanual_ros.tracking.association import associate, without_stray, without_twin
 from bimanual_ros.tracking.blob_occlusion.occlusion import Occlusion
 from bimanual_ros.tracking.blob_occlusion.parting import weigh_parting
-from bimanual_ros.tracking.hand import FollowedHand, is_unconfirmed
+from bimanual_ros.tracking.hand import FollowedHand
 from bimanual_ros.tracking.identity import Identity, probability
 from bimanual_ros.tracking.rectangle import as_box, clearance
 from bimanual_ros.tracking.settings import TrackerSettings
@@ -19,7 +19,7 @@ from bimanual_ros.tracking.silhouettes import is_blob
 
 ALARM_MARGIN = 0.2  # hand sizes by which predicted rectangles may miss each other and the hands still meet
 COVERING_MARGIN = 0.5  # hand sizes; a hand found further from a missing one is not what hides it
-SLIP_RATE = 1.0  # 1/s at which a detector slips from one hand to the other while they are close, or unconfirmed
+SLIP_RATE = 1.0  # 1/s at which a detector slips from one hand to the other while they are close, or missed
 UNSEEN_EXCHANGE = 0.03  # the chance that the hands were mixed up, whenever one comes or goes
 LONGEST_STEP = 0.25  # s; no movement is extrapolated further
 STILL_CAMERA = [[1, 0, 0], [0, 1, 0]]
@@ -131,7 +131,7 @@ class Tracker:
         pair = self._pair_in_view()
         if not pair or is_blob(pair[0].detection):
             return False
-        return self._alarm or any(is_unconfirmed(hand.detection) for hand in pair)
+        return self._alarm or any(hand.detection.missed for hand in pair)
 
     def _out_of_sight(self) -> list[bool]:
         return [hand is None or hand.state == "hidden" for hand in self._hands]
@@ -171,7 +171,9 @@ def _track(hand: FollowedHand, number: int, side: Side, view: View, merged: bool
     x, y = hand.rectangle.centre_velocity
     velocity = (xx * x + xy * y) / hand.size, (yx * x + yy * y) / hand.size
     last = hand.detection
-    score = last.score if merged or hand.state == "visible" else 0.0
+    missed = not merged and hand.state != "visible"
     box = last.box if hand.state == "visible" else hand.box
     looks = last.shape, last.silhouette, last.appearance
-    return HandTrack(number, side, hand.state, box, velocity, hand.size, score, *looks)
+    return HandTrack(
+        number, side, hand.state, box, velocity, hand.size, 0.0 if missed else last.score, *looks, missed=missed
+    )

@@ -11,6 +11,7 @@ from sensor_msgs.msg import CameraInfo
 
 from bimanual_ros import msg
 from bimanual_ros.action import Teach
+from bimanual_ros.features.landmarks import LANDMARKS
 from bimanual_ros.pipeline import Pipeline
 from bimanual_ros.records.detections import HandDetection, View
 from bimanual_ros.records.frames import Moment
@@ -77,7 +78,7 @@ def test_what_the_stages_hand_on_crosses_dds_unchanged(model):
 
 def located(pixel, info, upright=((1, 0), (0, 1))):
     gesture = Gesture(Moment(1, 0, 0.0), "id", "come", 1.0, 0.0, 0.0, (*pixel, *pixel))
-    return locate(gesture, View("learned", 640, 480, np.array(upright), np.eye(2, 3), None), info)
+    return locate(gesture, View("learned", 640, 480, np.array(upright), np.eye(2, 3), None, LANDMARKS), info)
 
 
 K = [500.0, 0.0, 320.0, 0.0, 500.0, 240.0, 0.0, 0.0, 1.0]

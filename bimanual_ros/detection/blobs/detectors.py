@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
@@ -10,13 +9,13 @@ import numpy as np
 from bimanual_ros.detection.blobs.skin import SkinDetector
 from bimanual_ros.detection.blobs.threshold import ThresholdDetector
 from bimanual_ros.detection.camera_motion import Motion
-from bimanual_ros.detection.picture import Picture
+from bimanual_ros.detection.detector import Detector
+from bimanual_ros.detection.picture import GreyPicture, Orientation, Picture
+from bimanual_ros.detection.settings import SegmentationSettings
 from bimanual_ros.errors import InputError, naming
+from bimanual_ros.features.blobs import BLOBS
 from bimanual_ros.geometry import Array, Box
 from bimanual_ros.records.detections import HandDetection
-
-if TYPE_CHECKING:
-    from bimanual_ros.detection.landmarks.detector import LearnedDetector
 
 
 class Excerpt:
@@ -43,24 +42,42 @@ class Excerpt:
         return replace(hand, box=(left, top, right, bottom), size=hand.size * self._scale)
 
 
-class ThresholdFinder:
-    longest_gap = 0.0  # what happens inside a blob shows only in its sides' velocities, so every frame counts
+class ThresholdFinder(Detector):
+    """Skips no frame: what happens inside a blob shows only in its sides' velocities."""
 
-    def __init__(self, level: int, region: tuple[float, ...]) -> None:
-        self._detector, self.region = ThresholdDetector(level), region
+    name, kind, heeds_region = "threshold", BLOBS, True
+
+    def __init__(self, settings: SegmentationSettings) -> None:
+        self._detector = ThresholdDetector(settings.threshold_level)
+
+    def picture(self, image: Array, orientation: Orientation, time: float) -> Picture:
+        return GreyPicture(image, orientation, time)
 
     def find(self, picture: Picture, motion: Motion) -> tuple[list[HandDetection], Box | None]:
         excerpt = Excerpt(picture, self.region)
         return [excerpt.outside(hand) for hand in self._detector.detect(excerpt.image)], None
 
 
-class SkinFinder:
-    """Takes the colour from a `patch`, or from the hands that `learned` finds; after that it only asks for the face."""
+class SkinFinder(Detector):
+    """Takes the colour from a patch, or from the learned detector's hands; after that it only asks it for the face."""
 
-    longest_gap = ThresholdFinder.longest_gap
+    name, kind, heeds_region = "skin", BLOBS, True
 
-    def __init__(self, patch: Array | None, learned: "LearnedDetector | None", region: tuple[float, ...]) -> None:
-        self._detector, self._learned, self.region = SkinDetector(patch), learned, region
+    def __init__(self, settings: SegmentationSettings) -> None:
+        self._patch = read_patch(settings.skin_patch) if settings.skin_patch else None
+        self._learned = None
+        if self._patch is None:
+            from bimanual_ros.detection.landmarks.detector import LearnedDetector  # imports LiteRT
+
+            self._learned = LearnedDetector(settings)
+
+    def restart(self) -> None:
+        self._detector = SkinDetector(self._patch)
+        if self._learned:
+            self._learned.restart()
+
+    def picture(self, image: Array, orientation: Orientation, time: float) -> Picture:
+        return Picture(image, orientation, time, from_working=True)
 
     def find(self, picture: Picture, motion: Motion) -> tuple[list[HandDetection], Box | None]:
         excerpt, face = Excerpt(picture, self.region), None

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from bimanual_ros.detection.camera_motion import NO_MOTION, Motion
+from bimanual_ros.detection.detector import Detector
 from bimanual_ros.detection.landmarks.changes import has_changed
 from bimanual_ros.detection.landmarks.exposure import Exposure
 from bimanual_ros.detection.landmarks.faces import Face, Faces
@@ -17,6 +18,8 @@ from bimanual_ros.detection.landmarks.sight import Sight
 from bimanual_ros.detection.landmarks.sightings import Sighting, bounds, pointing
 from bimanual_ros.detection.landmarks.trail import Trail
 from bimanual_ros.detection.picture import Picture, square
+from bimanual_ros.detection.settings import SegmentationSettings
+from bimanual_ros.features.landmarks import LANDMARKS
 from bimanual_ros.geometry import Box, centre
 from bimanual_ros.records.detections import HandDetection
 
@@ -38,12 +41,16 @@ CALM_GAP, BRISK_GAP = 0.085, 0.042  # s
 BRISK_CAMERA = 0.4  # of the picture's longest side, each second
 
 
-class LearnedDetector:
-    def __init__(self, networks: Networks, region: tuple[float, ...]) -> None:
-        self._networks, self.region = networks, region
+class LearnedDetector(Detector):
+    name, kind, heeds_region = "learned", LANDMARKS, True
+
+    def __init__(self, settings: SegmentationSettings) -> None:
+        self._networks, self.region = Networks(settings.model_dir), settings.region
+
+    def restart(self) -> None:
         self._numbers = itertools.count(1)
         self._exposure = Exposure()
-        self._scene = _Scene(region, self._numbers)
+        self._scene = _Scene(self.region, self._numbers)
         self._time = 0.0  # s
         self.longest_gap = 0.0  # s
 

@@ -7,14 +7,12 @@ import cv2
 import numpy as np
 
 from bimanual_ros.detection.picture import Window
+from bimanual_ros.features.landmarks import WRIST, hand_size
 from bimanual_ros.geometry import Array, Box
 
-WRIST, INDEX_BASE, MIDDLE_BASE, RING_BASE = 0, 5, 9, 13
+INDEX_BASE, MIDDLE_BASE, RING_BASE = 5, 9, 13
 FINGER_WIDTH = 0.2  # palm lengths
 PALM_AND_FIRST_JOINTS = np.array([0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18])
-# Along the palm, twice across it, and along the middle finger.
-BONES = np.array([(0, 5), (0, 9), (0, 13), (0, 17), (5, 17), (5, 17), (9, 10), (10, 11), (11, 12)]).T
-HAND_SIZE_IN_BONES = 0.32  # a hand's size over the sum of their lengths
 WINDOW_SCALE, WINDOW_SHIFT = 2.0, 0.1  # of the landmarks' extent: the window's side, and its shift towards the tips
 
 
@@ -30,10 +28,7 @@ class Sighting:
 
     @property
     def size(self) -> float:
-        """From the bones' lengths in space, which neither a fist nor a turn of the hand changes."""
-        start, end = BONES
-        flat, deep = self.points[end] - self.points[start], self.depths[end] - self.depths[start]
-        return HAND_SIZE_IN_BONES * float(np.sqrt(flat[:, 0] ** 2 + flat[:, 1] ** 2 + deep**2).sum())
+        return hand_size(self.points, self.depths)
 
 
 def direction(x: float, y: float) -> float:

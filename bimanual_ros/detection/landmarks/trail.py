@@ -18,7 +18,7 @@ from bimanual_ros.detection.landmarks.sightings import (
 )
 from bimanual_ros.detection.picture import Picture, Window
 from bimanual_ros.geometry import Array, centre
-from bimanual_ros.records.detections import HandDetection
+from bimanual_ros.records.detections import NO_SILHOUETTE, HandDetection
 
 SMOOTHING_TIME = 0.7  # s, of the size and the side
 SMALLEST_WINDOW = 1.1  # hand sizes; around a hand that points at the camera it would shrink away
@@ -28,7 +28,7 @@ MOVING, FAST = 0.3, 2.8  # hand sizes/s; a fast hand is blurred
 RUSHING = 6.0  # hand sizes/s; once the networks have missed so fast a hand, they wait for it to slow down
 LONGEST_RUSH = 0.25  # s of such waiting
 SURE_SCORE = 0.8
-MISSED_SCORE = 0.2  # reported while the network misses the hand
+MISSED_SCORE = 0.2  # while the network misses the hand, which only flow or colour then follow
 MASKED_CREDIT = 0.6  # of a score that was won with the other hand painted over
 SAME_PALM, SAME_ANGLE = 0.28, 0.4  # hand sizes and rad within which a palm is this hand's
 
@@ -44,8 +44,6 @@ BLURRING = 1.0  # hand sizes/s; a hand that was read at more is read again once 
 SETTLED = 0.4  # to this share of that speed
 IDLE_PACE = 0.4  # at which an idle hand grows stale
 LOST_MISMATCH = 0.5  # flow that matches worse than this has lost the hand
-
-NO_SILHOUETTE = np.empty(0, np.uint8)
 
 
 class Trail:
@@ -196,7 +194,7 @@ class Trail:
         score, right = (MISSED_SCORE, 0.0) if self.missed else (self.sighting.score, self.sighting.right_evidence)
         measured = self._seen == self.time and not self.missed
         looks = shape.ravel() / self.size, NO_SILHOUETTE, self.sighting.appearance
-        return HandDetection(self.box, self.size, score, right, measured, self.number, *looks)
+        return HandDetection(self.box, self.size, score, right, measured, self.number, *looks, missed=self.missed)
 
     def _note_look(self) -> None:
         self._looked = self.time

@@ -52,7 +52,9 @@ def _slack(seen: Observations, occupancy: Array, states: States, layout: Layout)
             freedom = max(counted.sum() - states.weights[:, group].sum(), counted.sum() / 2)  # the means took some
             variances, directions = np.linalg.eigh((deviations.T * counted) @ deviations / freedom)
             variances = variances[-SLACK_RANK:].clip(0)
-            slack[columns] = directions[:, -SLACK_RANK:] * np.sqrt(variances / (variances + jitter**2))
+            slack[columns, -len(variances) :] = directions[:, -SLACK_RANK:] * np.sqrt(
+                variances / (variances + jitter**2)
+            )
     return slack
 
 

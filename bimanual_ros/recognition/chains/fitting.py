@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from bimanual_ros.features.landmarks import LANDMARKS
 from bimanual_ros.features.observations import Layout, Observations, layout_for
 from bimanual_ros.geometry import Array
 from bimanual_ros.recognition.chains.chains import Chain, Chains
@@ -11,6 +12,7 @@ from bimanual_ros.recognition.chains.emissions import Emissions
 from bimanual_ros.recognition.chains.estimation import best_fits
 from bimanual_ros.recognition.chains.partial_hmm import ChainHMM
 from bimanual_ros.recognition.chains.repertoire_fitting import repertoires
+from bimanual_ros.recognition.chains.study import studies_of
 from bimanual_ros.recognition.chains.takes import Take
 from bimanual_ros.recognition.chains.thresholds import raised_above, thresholds
 from bimanual_ros.recognition.lessons import Lessons
@@ -23,22 +25,22 @@ MOST_CHAINS, MOST_CYCLES = 4, 12  # of one gesture
 
 
 def fit(lessons: Lessons) -> dict[str, Array]:
-    layout = layout_for(lessons.detector)
+    layout, studies = layout_for(lessons.kind), studies_of(lessons)
     unwanted = [ticks_of(example)[0] for example in lessons.ignored]
-    # A blob's outline is that of both hands and repeats well, so it needs no repertoire.
-    entwined = repertoires([each.takes for each in lessons.studies if lessons.detector == "learned"], unwanted)
+    # A repertoire holds readings of landmarks. A blob's outline is that of both hands, and repeats well without.
+    entwined = repertoires([each.takes for each in studies if lessons.kind == LANDMARKS], unwanted)
     chains: list[Chain] = []
     gestures = []
-    for gesture, study in enumerate(lessons.studies):
+    for gesture, study in enumerate(studies):
         kinds = _kinds(study.fits, study.expected, study.takes[0].periodic)
         # A repertoire gives its gesture's evidence, so one chain is enough to stand for it.
         for seed, members in kinds[:1] if entwined and gesture in entwined.gestures else kinds:
             chains.append(_trained(study.chains[seed], [study.takes[member] for member in members], layout))
             gestures.append(gesture)
-    joined, usual = Chains.of(chains), np.array([study.expected for study in lessons.studies])[gestures]
+    joined, usual = Chains.of(chains), np.array([study.expected for study in studies])[gestures]
     counts = np.array([len(dict(examples)) for examples in lessons.gestures])[gestures]
     ignored = best_fits(chains, unwanted, layout).max(axis=0, initial=-1)
-    least = raised_above(ignored, thresholds(joined, usual, counts, lessons.detector), usual)
+    least = raised_above(ignored, thresholds(joined, usual, counts, lessons.kind), usual)
     fitted = joined.arrays() | {"gestures": np.array(gestures), "thresholds": least.astype(np.float32)}
     return fitted | (entwined.arrays() if entwined else {})
 

@@ -9,16 +9,17 @@ from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
-from bimanual_ros.detection.landmarks.networks.appearance import APPEARANCE_LENGTH
-from bimanual_ros.features.observations import LANDMARK_GROUPS, PAIR, Group, Observations, layout_for
+from bimanual_ros.features.landmarks import APPEARANCE_LENGTH, LANDMARKS
+from bimanual_ros.features.observations import PAIR, Observations, layout_for
 from bimanual_ros.features.ticks import TICK
 from bimanual_ros.geometry import Array
 from bimanual_ros.recognition.accounts import NO_ACCOUNT, Accounts
 from bimanual_ros.recognition.chains.emissions import log_ratios
+from bimanual_ros.records.hand_kind import Group
 
 LAG = 3  # ticks; a reading has the heading now and so long ago, which tells one way round from the other
 COURSE, APPEARANCE = Group("course", 4, 0.67, 0.4), Group("appearance", APPEARANCE_LENGTH, 45.0, 1.1)
-GROUPS = (*LANDMARK_GROUPS, COURSE, APPEARANCE)
+GROUPS = (*LANDMARKS.groups, COURSE, APPEARANCE)
 EDGES = np.cumsum([0, *(group.length for group in GROUPS)])
 FURTHEST = 1.3  # the length of the offset between hands that are still entwined: about 1.8 hand sizes
 RIVALRY = 2.0  # the weight of the best repertoire in the filler, so that readings which many share count for little
@@ -32,7 +33,7 @@ SWING_TIME = 0.5  # s over which the change of heading is averaged
 LEAST_SWING = 0.25  # of the examples'; hands that are merely clasped, even on the move, show less
 STILL_COST = 2.0  # for hands that show none
 
-_LAYOUT = layout_for("learned")
+_LAYOUT = layout_for(LANDMARKS)
 _WIDTHS = np.repeat([group.width for group in GROUPS], np.diff(EDGES)).astype(np.float32)
 
 
@@ -83,7 +84,7 @@ class Likeness:
             group.gain * log_ratios(part @ cross + offsets + (part**2).sum(axis=-1, keepdims=True))
             for group, part, (cross, offsets) in parts
         )
-        shape, shape_gain = pose + fingers, sum(group.gain for group in LANDMARK_GROUPS)
+        shape, shape_gain = pose + fingers, sum(group.gain for group in LANDMARKS.groups)
         # Where both readings have an appearance, it takes its gain from the landmarks.
         comparable = _has_appearance(values)[..., None] & self._with_appearance
         total = shape + course + comparable * (appearance - shape * (APPEARANCE.gain / shape_gain))

@@ -16,6 +16,7 @@ from bimanual_ros.recognition.chains.cycles import CYCLES, LENGTH, Runs
 from bimanual_ros.recognition.chains.emissions import ALONG, Emissions
 from bimanual_ros.recognition.chains.repertoires import Repertoires, RepertoireScorer
 from bimanual_ros.recognition.chains.viterbi import TICKS, Paths
+from bimanual_ros.records.hand_kind import HandKind
 from bimanual_ros.records.segments import Part
 
 EVIDENCE_A_TICK = 0.6  # for a fit of 1 and the root of the number of groups: neither ticks nor groups are independent
@@ -30,9 +31,9 @@ CYCLE_IN_SIGHT = -15.0  # evidence; a quick cycle gets from here to its end with
 
 
 class ChainScorer:
-    def __init__(self, fitted: Mapping[str, Array], detector: str) -> None:
+    def __init__(self, fitted: Mapping[str, Array], kind: HandKind) -> None:
         self._chains = chains = Chains.from_arrays(fitted)
-        self._layout = layout_for(detector)
+        self._layout = layout_for(kind)
         self._emissions = Emissions(chains, self._layout)
         self._paths = Paths(chains, self._emissions.gains)
         self._parts = cast(list[Part], chains.parts())
@@ -109,6 +110,9 @@ class ChainScorer:
         self._part, self._next_part = part if part == self._next_part else self._part, part  # one tick is no segment
         unfinished = promise[state], ticks[state] * TICK, chains.completion[state]
         return Accounts(self._part, evidence, lengths * TICK, np.full_like(lengths, ago), cycles, *unfinished)
+
+
+scorer = ChainScorer
 
 
 class _Rivals:

@@ -24,7 +24,7 @@ class Take:
 
 def cut_takes(examples: Sequence[tuple[int, Example]]) -> list[Take]:
     """Of one gesture, from (source, example) pairs."""
-    layout = layout_for(examples[0][1].packed.detector)
+    layout = layout_for(examples[0][1].packed.kind)
     strokes = []
     for source, example in examples:
         ticks, rows = ticks_of(example)

@@ -13,6 +13,7 @@ from bimanual_ros.features.observations import layout_for
 from bimanual_ros.geometry import Array
 from bimanual_ros.recognition.chains.chains import Chains
 from bimanual_ros.recognition.chains.takes import Take
+from bimanual_ros.records.hand_kind import HandKind
 
 RETAKE_LOSS = 0.5  # how much worse than its own take a new take usually fits a chain
 GUESS_WEIGHT = 0.5  # of that guess, in held-out examples
@@ -29,8 +30,8 @@ class Level:
     ease: float  # over the square of the number of examples: a chain has yet to learn how takes vary
 
 
-LANDMARKS = Level(base=-0.33, ease=0.34)
-BLOBS = Level(base=-0.2, ease=0.0)  # outlines vary less between takes, and differ less between gestures
+USUAL = Level(base=-0.33, ease=0.34)
+STEADY = Level(base=-0.2, ease=0.0)  # outlines vary less between takes, and differ less between gestures
 
 
 def held_out_fits(fits: Array, takes: Sequence[Take]) -> dict[int, float]:
@@ -48,10 +49,10 @@ def expected_fit(fits: Array, takes: Sequence[Take]) -> float:
     return (GUESS_WEIGHT * guess + count * float(np.median(held_out or [0]))) / (GUESS_WEIGHT + count)
 
 
-def thresholds(chains: Chains, expected: Array, examples: Array, detector: str) -> Array:
+def thresholds(chains: Chains, expected: Array, examples: Array, kind: HandKind) -> Array:
     """Every array has an entry a chain; `examples` counts those of its gesture."""
-    level = LANDMARKS if detector == "learned" else BLOBS
-    groups = chains.chain_means(chains.states.weights @ layout_for(detector).gains)
+    level = STEADY if kind.steady else USUAL
+    groups = chains.chain_means(chains.states.weights @ layout_for(kind).gains)
     least = level.base + SLOPE * expected + FEW_GROUPS / groups - level.ease / examples**2
     if chains.periodic.any():
         # Runs are compared with each other, so a gesture with noisy examples must not get much of a head start.

@@ -10,6 +10,8 @@ from bimanual_ros.geometry import Array
 from bimanual_ros.recognition.thesis.eigenspace import project
 from bimanual_ros.recognition.thesis.movement import Movement
 from bimanual_ros.recognition.thesis.pauses import PAUSE_SPEED
+from bimanual_ros.recognition.thesis.scorer import PauseCutScorer
+from bimanual_ros.records.hand_kind import HandKind
 
 HMMS = (*((part, hand) for part in ("begin", "middle", "end") for hand in range(PAIR)), ("occlusion", PAIR))
 REGIONS = 8
@@ -75,3 +77,7 @@ class DiscreteMatcher:
         fits[:PAIR] /= len(movement.hands)
         fits[PAIR] += np.bincount(movement.touching, minlength=2) @ self._contact[:, gestures]
         return fits / len(movement)
+
+
+def scorer(fitted: Mapping[str, Array], _kind: HandKind) -> PauseCutScorer:
+    return PauseCutScorer(DiscreteMatcher(fitted), fitted)

@@ -8,6 +8,8 @@ from bimanual_ros.features.observations import PACE
 from bimanual_ros.geometry import Array
 from bimanual_ros.recognition.thesis.eigenspace import DIMENSIONS, mahalanobis, project
 from bimanual_ros.recognition.thesis.movement import Movement
+from bimanual_ros.recognition.thesis.scorer import PauseCutScorer
+from bimanual_ros.records.hand_kind import HandKind
 
 VERTICES = 16  # of every graph, as in the worked examples of 4.4
 LONGEST_PIECE = 4  # ticks; the mean of a longer piece of a repeated movement lies nowhere on its cycle
@@ -65,3 +67,7 @@ class GraphMatcher:
         # Any trajectory matches some vertices, however far off it runs. Only nearness can say "none of these".
         nearness = -np.log1p(distances.min(axis=1)).mean(axis=1) - np.log1p(distances.min(axis=2)).mean(axis=1)
         return np.log(published) + NEARNESS_WEIGHT * nearness / 2
+
+
+def scorer(fitted: Mapping[str, Array], _kind: HandKind) -> PauseCutScorer:
+    return PauseCutScorer(GraphMatcher(fitted), fitted)

@@ -43,7 +43,7 @@ def calibrated(method: Method, gestures: Sequence[Takes], lessons: Lessons) -> d
     own = np.array([np.mean([_fit(matcher, take[0], g) for take in takes]) for g, takes in enumerate(gestures)])
     rivals = np.array([matcher.fits(each, everything).sum(axis=0) - handicaps[each.roles] for each, *_ in taught])
     np.fill_diagonal(rivals, -np.inf)
-    usual = method.retake_loss * (1 if lessons.detector == "learned" else SILHOUETTE_LOSS)
+    usual = method.retake_loss * (SILHOUETTE_LOSS if lessons.kind.steady else 1)
     guess = min(usual, MOST_LOSS * float(np.median((own - rivals).min(axis=1))))
     expected = own - _retake_losses(gestures, own, method, max(guess, 0))
     expected = OWN_SHARE * expected + (1 - OWN_SHARE) * expected.mean()

@@ -26,7 +26,7 @@ Takes = list[list[Movement]]  # of one gesture: each example, and after it its m
 
 def movements_in(example: Example) -> list[Movement]:
     rows, cutter = example.packed.rows, PauseCutter()
-    seen = observe(rows, example.packed.detector)
+    seen = observe(rows, example.packed.kind)
     steps = (cutter.step(rows[i : i + 1], seen[i : i + 1], last=i == len(rows) - 1) for i in range(len(rows)))
     return [movement for movement in steps if movement]
 
@@ -42,6 +42,7 @@ def _gesture_in(example: Example) -> Movement:
 
 def classes_of(lessons: Lessons) -> list[Takes]:
     """The gestures, then each movement to ignore as a class of its own: the textbook's garbage classes."""
+    lessons.kind.require_fingers("the discrete and graph scorers")
     ignored = [movement for example in lessons.ignored for movement in movements_in(example)]
     garbage = sorted(ignored, key=len, reverse=True)[:MOST_GARBAGE]
     return [*map(_takes_of, lessons.gestures), *([[movement]] for movement in garbage)]

@@ -5,10 +5,9 @@ The later layers keep only what places one hand's joints. These still show the o
 
 import numpy as np
 
+from bimanual_ros.features.landmarks import APPEARANCE_LENGTH
 from bimanual_ros.geometry import Array
 
-APPEARANCE_LENGTH = 112  # channels are summed down to so many, which loses next to nothing
-NO_APPEARANCE = np.empty(0, np.uint8)
 LAYER_SIDE = 14  # cells
 MARGIN = 2  # cells, which show mostly the background
 SCALE = 0.75  # keeps a sum within a byte

@@ -14,12 +14,13 @@ import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 from ai_edge_litert.interpreter import Interpreter
 
-from bimanual_ros.detection.landmarks.networks.appearance import LAYER_SIDE, NO_APPEARANCE, appearance
+from bimanual_ros.detection.landmarks.networks.appearance import LAYER_SIDE, appearance
 from bimanual_ros.detection.landmarks.networks.files import FACE, FULL_LANDMARKS, LITE_LANDMARKS, PALM, networks_folder
 from bimanual_ros.detection.landmarks.networks.quantisation import Graph
 from bimanual_ros.detection.landmarks.sightings import Sighting, direction
 from bimanual_ros.detection.picture import Window
 from bimanual_ros.geometry import Array
+from bimanual_ros.records.detections import NO_APPEARANCE
 
 TRAINED_RESOLUTION = 192  # px, of the palm and face networks
 PALM_RESOLUTIONS = (96, 128, 192)  # px; time grows with the area
