@@ -9,16 +9,15 @@ from bimanual_ros.records.postures import Postures
 from bimanual_ros.records.tracks import HandTracks
 from bimanual_ros.ros.graph import Graph
 from bimanual_ros.ros.links import HANDS, POINTER, POSTURE, SEGMENTS
-from bimanual_ros.ros.model_services import ModelServices
+from bimanual_ros.ros.model_services import ModelNode, ModelServices
 from bimanual_ros.ros.pause_mark import PauseMark
-from bimanual_ros.ros.stage import StageNode
 from bimanual_ros.teaching.drift import ModelWatch
 from bimanual_ros.teaching.revision import InUse
 
 RELEASE_AFTER = 0.2  # s without a frame; two periods of a busy board's 10 Hz
 
 
-class SegmenterNode(StageNode):
+class SegmenterNode(ModelNode):
     input = HANDS
 
     def __init__(self, graph: Graph) -> None:
@@ -49,9 +48,6 @@ class SegmenterNode(StageNode):
 
     def start(self) -> None:
         self.graph.resources.callback(self._unmark_unless_failed)  # only now: a start that fails ends no pause
-
-    def taught_labels(self) -> tuple[str, ...]:
-        return self.model.labels if self.model else ()
 
     def apply(self, config: Config) -> None:
         if config.postures != self.config.postures:

@@ -1,25 +1,56 @@
 """The nodes of one process, their threads, and how they all end."""
 
+import os
 import threading
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
 
+from bimanual_ros.config import Config
+from bimanual_ros.graph_settings import NAMESPACE
+from bimanual_ros.ros.links import Outlet
 from bimanual_ros.ros.options import Options
 from bimanual_ros.teaching.model_file import load_model
-
-if TYPE_CHECKING:
-    from bimanual_ros.ros.links import Outlet
-    from bimanual_ros.ros.stage import GraphNode
 
 WATCH_PERIOD = 0.05  # s between looks for silent inputs
 STOP_PATIENCE = 3.0  # s that a thread gets to finish its frame
 DELIVERY_PATIENCE = 6.0  # s for the subscribers to confirm the last messages; Fast DDS asks them every 3 s
+
+
+class Member(Node):
+    """A node, as its graph and the other nodes of its process see it."""
+
+    config: Config
+
+    def __init__(self, name: str, graph: "Graph") -> None:
+        super().__init__(name, namespace=NAMESPACE)
+        self.graph, self.stage_name = graph, name
+        self.lock = threading.RLock()
+
+    @property
+    def own_folder(self) -> Path:
+        home = Path(os.environ.get("ROS_HOME") or "~/.ros").expanduser().absolute()
+        return home / "bimanual_ros" / self.get_namespace().strip("/")
+
+    def connect(self) -> None:
+        """Called once every node of the process exists."""
+
+    def start(self) -> None:
+        """Called once every node of the process is connected."""
+
+    def watch(self) -> None:
+        """Called many times a second, whether or not frames come."""
+
+    def apply(self, config: Config) -> None:
+        """Called under the lock, before `config` becomes the node's. An InputError refuses the change."""
+
+    def taught_labels(self) -> tuple[str, ...] | None:
+        """None, except from the node that holds the model."""
 
 
 class Graph:
@@ -32,7 +63,7 @@ class Graph:
     def __init__(self, options: Options, files: set[Path]) -> None:
         self.options = options
         self.files = files  # those that the nodes need to start
-        self.nodes: list[GraphNode] = []
+        self.nodes: list[Member] = []
         self.outlets: dict[str, Outlet] = {}
         self.stopping = threading.Event()
         self.resources = ExitStack()

@@ -5,17 +5,15 @@ import os
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from std_msgs.msg import String
 
 from bimanual_ros.config import DECLARATIONS, Config
 from bimanual_ros.declarations import NODES
 from bimanual_ros.errors import InputError
+from bimanual_ros.ros.graph import Member
 from bimanual_ros.ros.links import LATCHED
-
-if TYPE_CHECKING:
-    from bimanual_ros.ros.stage import GraphNode
 
 _LABELS, _FUSION_SETTINGS = "taught_labels", "fusion_settings"  # latched topics of JSON
 _START_TIME = 19  # its place in /proc/PID/stat, after the program's name
@@ -33,7 +31,7 @@ def launch_identity() -> str:
 class LiveSettings:
     """Fusion's settings name gestures, and only the segmenter holds the model, so each tells the other its part."""
 
-    def __init__(self, node: "GraphNode", launched: Config) -> None:
+    def __init__(self, node: Member, launched: Config) -> None:
         self._node, self._launched = node, launched
         self._launch = f"{launch_identity()} {sorted(launched.given.items())}"
         self._labels: tuple[str, ...] | None = None  # as last announced or heard

@@ -3,11 +3,12 @@
 import queue
 import threading
 import time
+from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import asdict, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rclpy.action import ActionServer, CancelResponse
 from rclpy.callback_groups import ReentrantCallbackGroup
@@ -18,8 +19,12 @@ from std_srvs.srv import Trigger
 from bimanual_ros.action import Teach
 from bimanual_ros.errors import InputError, naming
 from bimanual_ros.recognition.examples import Example
+from bimanual_ros.recognition.model import Model
 from bimanual_ros.records.tracks import HandTracks
+from bimanual_ros.ros.pause_mark import PauseMark
+from bimanual_ros.ros.stage import StageNode
 from bimanual_ros.srv import ForgetGesture, ListGestures
+from bimanual_ros.teaching.drift import ModelWatch
 from bimanual_ros.teaching.live import CAMERA_PATIENCE, Lesson
 from bimanual_ros.teaching.model_file import load_model
 from bimanual_ros.teaching.revision import (
@@ -35,17 +40,43 @@ from bimanual_ros.teaching.revision import (
 from bimanual_ros.teaching.trainer_process import in_own_process
 from bimanual_ros.teaching.waiting_takes import set_aside
 
-if TYPE_CHECKING:
-    from bimanual_ros.nodes.segmenter import SegmenterNode
-
 _LOOK_PERIOD = 0.1  # s between looks at whether a lesson is cancelled
 CLIENT_PATIENCE = 3.0  # s of a client's silence; it speaks 20 times a second, and Wi-Fi drops out for a second or two
+
+
+class ModelNode(StageNode, ABC):
+    """What the services need of the node that holds the model."""
+
+    model: Model | None
+    model_watch: ModelWatch
+    pause_mark: PauseMark
+
+    def taught_labels(self) -> tuple[str, ...]:
+        return self.model.labels if self.model else ()
+
+    @abstractmethod
+    def in_use(self) -> InUse: ...
+
+    @abstractmethod
+    def swap(self, model: Model | None) -> None: ...
+
+    @abstractmethod
+    def hold(self, reason: str, on: bool) -> None: ...
+
+    @abstractmethod
+    def pause(self, on: bool) -> None: ...
+
+    @abstractmethod
+    def drift(self) -> str: ...
+
+    @abstractmethod
+    def unmet_setting(self) -> str: ...
 
 
 class ModelServices:
     """Whatever takes time runs on a thread while its callback awaits it, so the executor keeps serving frames."""
 
-    def __init__(self, node: "SegmenterNode") -> None:
+    def __init__(self, node: ModelNode) -> None:
         self._node = node
         self.changing = threading.Lock()  # from a change of the file until the node has its result
         self._in_lesson = False

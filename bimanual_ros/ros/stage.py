@@ -1,48 +1,36 @@
 """What every node has: settings as parameters, links to its neighbours, and diagnostics."""
 
-import os
-import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray
 from rcl_interfaces.msg import SetParametersResult
-from rclpy.node import Node
 from rclpy.parameter import Parameter
 
-from bimanual_ros.config import Config
 from bimanual_ros.declarations import NODES
 from bimanual_ros.errors import InputError
-from bimanual_ros.graph_settings import NAMESPACE
 from bimanual_ros.ros import parameters
 from bimanual_ros.ros.conversion import from_message, message_type, to_message
 from bimanual_ros.ros.diagnostics import DIAGNOSTICS, diagnostics_of
-from bimanual_ros.ros.graph import Graph
+from bimanual_ros.ros.graph import Graph, Member
 from bimanual_ros.ros.health import Health
 from bimanual_ros.ros.links import OVERRIDABLE, Outlet, Topic
 from bimanual_ros.ros.live_settings import LiveSettings
 
 
-class GraphNode(Node):
+class GraphNode(Member):
     def __init__(self, name: str, graph: Graph, *more_settings: str) -> None:
         """The node's parameters are those that NODES lists for `name`, and `more_settings`."""
         self._setting_names: list[str] = []  # rclpy sets parameters of its own while it makes the node
-        super().__init__(name, namespace=NAMESPACE)
-        self.graph, self.stage_name = graph, name
+        super().__init__(name, graph)
         self._live = LiveSettings(self, graph.options.config_for(self.get_namespace(), self.get_name()))
-        self.config: Config = self._live.restored()
+        self.config = self._live.restored()
         self._setting_names = [*NODES[name], "replay", *more_settings]
         named = (self.config.graph.source, self.config.graph.calibration, self.config.segmentation.skin_patch)
         graph.files.update(Path(name).expanduser() for name in (self.model_path, *named) if name)
         self.replay = self.config.graph.replay
-        self.lock = threading.RLock()
         graph.nodes.append(self)
-
-    @property
-    def own_folder(self) -> Path:
-        home = Path(os.environ.get("ROS_HOME") or "~/.ros").expanduser().absolute()
-        return home / "bimanual_ros" / self.get_namespace().strip("/")
 
     @property
     def model_path(self) -> Path:
@@ -51,15 +39,8 @@ class GraphNode(Node):
         return self.own_folder / "gestures.model"
 
     def connect(self) -> None:
-        """Called once every node of the process exists."""
         parameters.declare(self, self._setting_names, self.config)
         self._live.connect()
-
-    def apply(self, config: Config) -> None:
-        """Called under the lock, before `config` becomes the node's. An InputError refuses the change."""
-
-    def taught_labels(self) -> tuple[str, ...] | None:
-        """None, except from the node that holds the model."""
 
     def set_parameters_atomically(self, parameter_list: list[Parameter]) -> SetParametersResult:
         """Both of rclpy's services come here. Its own checks would refuse `2` for `2.0`, and give no remedy."""
@@ -76,11 +57,7 @@ class GraphNode(Node):
             super().set_parameters_atomically([parameters.parameter(name, self.config) for name in changes])
         return SetParametersResult(successful=True, reason=remark)
 
-    def start(self) -> None:
-        """Called once every node of the process is connected."""
-
     def watch(self) -> None:
-        """Called many times a second, whether or not frames come."""
         self._live.announce_labels()
 
     def outlet(self, topic: Topic) -> Outlet:
