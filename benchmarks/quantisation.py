@@ -16,10 +16,10 @@ import cv2
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter
 
+from bimanual_ros.detection.landmarks.measurement import window_around
 from bimanual_ros.detection.landmarks.networks.files import FULL_LANDMARKS, LITE_LANDMARKS, networks_folder
 from bimanual_ros.detection.landmarks.networks.inference import LANDMARK_RESOLUTION, RANGES_FILE, Runner
-from bimanual_ros.detection.landmarks.networks.quantisation import Graph
-from bimanual_ros.detection.landmarks.sightings import window_around
+from bimanual_ros.detection.landmarks.networks.quantisation import NetworkGraph
 from bimanual_ros.detection.picture import Orientation, Picture
 from bimanual_ros.detection.stage import Segmentation
 from bimanual_ros.geometry import centre
@@ -45,7 +45,7 @@ def measure_ranges(content, hands):
     with warnings.catch_warnings(action="ignore"):
         interpreter = Interpreter(model_content=content, num_threads=1, experimental_preserve_all_tensors=True)
     interpreter.allocate_tensors()
-    tensors, extremes = list(Graph(content).unbounded_tensors()), []
+    tensors, extremes = list(NetworkGraph(content).unbounded_tensors()), []
     for hand in hands:
         interpreter.set_tensor(interpreter.get_input_details()[0]["index"], hand[None] / np.float32(255))
         interpreter.invoke()
@@ -75,7 +75,7 @@ def main():
         RANGES_FILE.write_text("{\n" + ",\n".join(rows) + "\n}\n")
     for name, content in contents.items():
         exact, slow = landmarks_and_time(content, tested / np.float32(255))
-        quantised = Graph(content).quantised(json.loads(RANGES_FILE.read_text())[name])
+        quantised = NetworkGraph(content).quantised(json.loads(RANGES_FILE.read_text())[name])
         rough, fast = landmarks_and_time(quantised, (tested ^ 128).view(np.int8))
         error = np.median(np.linalg.norm(rough - exact, axis=2).mean(axis=1)) / LANDMARK_RESOLUTION
         print(

@@ -21,15 +21,15 @@ from bimanual_ros.recognition.segmenter import Segmenter
 from bimanual_ros.records.outcomes import Outcome
 from bimanual_ros.records.segments import SegmentEvent
 from bimanual_ros.records.tracks import HandTracks
-from bimanual_ros.scenes.gestures import Gesture
+from bimanual_ros.scenes.gestures import GestureScript
 from bimanual_ros.scenes.performance import Performance, perform
-from bimanual_ros.scenes.scene import Camera, Scene
+from bimanual_ros.scenes.scene import Scene, VirtualCamera
 from bimanual_ros.scenes.vocabulary import vocabulary
 from bimanual_ros.tables import table
 from bimanual_ros.teaching.training import teach
 
 NETWORKS = ("tree", "memory", "loopy")
-CAMERA = Camera(320, 240)
+CAMERA = VirtualCamera(320, 240)
 GESTURES, EXAMPLES = 15, 5
 
 
@@ -38,7 +38,7 @@ def track(performance: Performance, seed: int) -> list[HandTracks]:
     return [result.tracks for result in Pipeline(config=Config(detector="threshold")).run(frames)]
 
 
-def taught(gestures: Sequence[Gesture], examples: int, rng: np.random.Generator) -> Model:
+def taught(gestures: Sequence[GestureScript], examples: int, rng: np.random.Generator) -> Model:
     takes = [(gesture, int(rng.integers(2**31))) for gesture in gestures for _ in range(examples)]
     progress = tqdm(takes, "examples", leave=False, disable=None)
     return teach(Example(gesture.label, str(seed), track(perform([gesture], seed), seed)) for gesture, seed in progress)

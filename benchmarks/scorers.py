@@ -23,7 +23,7 @@ from bimanual_ros.recognition.examples import Example
 from bimanual_ros.recognition.segmenter import Segmenter
 from bimanual_ros.recognition.settings import TeachingSettings
 from bimanual_ros.scenes.performance import perform
-from bimanual_ros.scenes.scene import Camera, Scene
+from bimanual_ros.scenes.scene import Scene, VirtualCamera
 from bimanual_ros.scenes.vocabulary import KINDS, vocabulary
 from bimanual_ros.tables import table
 from bimanual_ros.teaching.training import teach
@@ -59,7 +59,7 @@ def generated(count: int, kinds: tuple[str, ...], _: Path) -> Iterator[Example]:
     pipeline = Pipeline(config=Config(detector="threshold"))
     for number, gesture in enumerate(vocabulary(count, SEED, kinds)):
         for seed in range(number * TAKES, (number + 1) * TAKES):
-            scene = Scene(perform([gesture], seed, rest=0.4), Camera(width=320, height=240))
+            scene = Scene(perform([gesture], seed, rest=0.4), VirtualCamera(width=320, height=240))
             tracks = [pipeline.step(frame).tracks for frame in scene.frames(stream=seed)]
             yield Example(gesture.label, str(seed), PackedTracks.of(tracks))
 

@@ -41,7 +41,7 @@ from bimanual_ros.ros.plan import process_arguments  # noqa: E402
 from bimanual_ros.scenes.gestures import held  # noqa: E402
 from bimanual_ros.scenes.hand_model import POSES  # noqa: E402
 from bimanual_ros.scenes.performance import perform  # noqa: E402
-from bimanual_ros.scenes.scene import Camera, Scene  # noqa: E402
+from bimanual_ros.scenes.scene import Scene, VirtualCamera  # noqa: E402
 from bimanual_ros.scenes.vocabulary import vocabulary  # noqa: E402
 from bimanual_ros.sources.opening import open_source  # noqa: E402
 from bimanual_ros.teaching.model_file import load_model, save_model  # noqa: E402
@@ -54,7 +54,7 @@ if HAS_ROS := bool(find_spec("rclpy") and find_spec("bimanual_ros.msg")):
 
 THRESHOLD = Config(detector="threshold")
 TURN = 20  # frames
-SMALL = Camera(320, 240)
+SMALL = VirtualCamera(320, 240)
 GESTURES = vocabulary(200, seed=7001)
 FORMATS = {
     "mcap": {},
@@ -152,14 +152,14 @@ def take(gesture: int, number: int) -> Example:
     return Example(GESTURES[gesture].label, str(number), Example("", "", tracks_of(scene)).packed)
 
 
-def stream(camera: Camera) -> Scene:
+def stream(camera: VirtualCamera) -> Scene:
     return Scene(perform(GESTURES[:4], seed=7002), camera)
 
 
 class Benchmark:
     def __init__(self, folder: Path, footage: list[Path], quick: bool) -> None:
         self.folder, self.footage, self.quick = folder, footage, quick
-        self.blink = write_video(folder / "blink.mp4", islice(stream(Camera()).images(), 2))
+        self.blink = write_video(folder / "blink.mp4", islice(stream(VirtualCamera()).images(), 2))
 
     @cache  # noqa: B019
     def model(self, gestures: int = 5, examples: int = 2) -> Path:
@@ -194,7 +194,7 @@ class Benchmark:
 
     def start(self) -> None:
         row("--help", "command", "", command("--help"), "0.3 s")
-        bag = write_bag(self.folder / "blink", islice(stream(Camera()).images(), 2))
+        bag = write_bag(self.folder / "blink", islice(stream(VirtualCamera()).images(), 2))
         for detector in ("threshold", "learned") if self.footage else ("threshold",):
             for kind, source in (("video", self.blink), ("bag", bag)):
                 given = f"two frames, {kind}, {detector}"
@@ -205,7 +205,9 @@ class Benchmark:
 
     def sizes(self) -> None:
         sizes = ((320, 240), (640, 480), (1920, 1080))
-        videos = {"threshold": [write_video(self.folder / f"{h}.mp4", stream(Camera(w, h)).images()) for w, h in sizes]}
+        videos = {
+            "threshold": [write_video(self.folder / f"{h}.mp4", stream(VirtualCamera(w, h)).images()) for w, h in sizes]
+        }
         if self.footage:
             videos |= dict.fromkeys(("learned", "skin"), tuple(self.real_video(*size) for size in sizes))
         for detector, paths in videos.items():
@@ -213,18 +215,18 @@ class Benchmark:
                 self.every_way(f"{width}x{height}, {detector}", path, {"detector": detector})
             usual, large = stepping_times(Config(detector=detector), *paths[1:])
             row("track", "API", f"1080p over 640x480, {detector}", f"{large / usual:.2f} times", "1.5")
-        video = write_video(self.folder / "size.mp4", stream(Camera(pan=1.0)).images())
+        video = write_video(self.folder / "size.mp4", stream(VirtualCamera(pan=1.0)).images())
         self.every_way("640x480, threshold, panning", video, {"detector": "threshold"})
 
     def rates(self) -> None:
         for rate in (15, 30, 60):
-            video = write_video(self.folder / "rate.mp4", stream(Camera(rate=rate)).images(), rate)
+            video = write_video(self.folder / "rate.mp4", stream(VirtualCamera(rate=rate)).images(), rate)
             self.every_way(f"640x480 at {rate} Hz", video, {"model": str(self.model())})
 
     def formats(self) -> None:
         for name, options in FORMATS.items():
-            bag = write_bag(self.folder / name, stream(Camera()).images(), **options)
-            blink = write_bag(self.folder / f"blink {name}", islice(stream(Camera()).images(), 2), **options)
+            bag = write_bag(self.folder / name, stream(VirtualCamera()).images(), **options)
+            blink = write_bag(self.folder / f"blink {name}", islice(stream(VirtualCamera()).images(), 2), **options)
             self.every_way(f"640x480, {name}", bag, {"model": str(self.model())}, blink)
 
     def lengths(self) -> None:
@@ -285,7 +287,7 @@ class Benchmark:
                 per_frame(call(drain, map(stage.step, frames)).cpu, len(frames)),
                 "0.2 ms",
             )
-        scene = stream(Camera())
+        scene = stream(VirtualCamera())
         video = write_video(self.folder / "plain.mp4", scene.images())
         if HAS_ROS:
             without, steering = (replay(video, model=self.model(), pointer=on).cpu for on in (False, True))

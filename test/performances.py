@@ -13,12 +13,12 @@ from bimanual_ros.recognition.segmenter import Segmenter
 from bimanual_ros.recognition.settings import TeachingSettings
 from bimanual_ros.scenes.gestures import DEMO_GESTURES
 from bimanual_ros.scenes.performance import perform
-from bimanual_ros.scenes.scene import Camera, Scene
+from bimanual_ros.scenes.scene import Scene, VirtualCamera
 from bimanual_ros.teaching.training import teach
 
 GESTURES = {gesture.label: gesture for gesture in DEMO_GESTURES}
 TAUGHT = ("clap", "cross", "pull down", "spread", "wave")
-SMALL = Camera(320, 240)
+SMALL = VirtualCamera(320, 240)
 _streams = count(1)
 
 

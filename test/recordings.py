@@ -10,7 +10,7 @@ from rosbags.typesys import Stores, get_typestore
 
 from bimanual_ros.scenes.gestures import DEMO_GESTURES
 from bimanual_ros.scenes.performance import perform
-from bimanual_ros.scenes.scene import Camera, Scene
+from bimanual_ros.scenes.scene import Scene, VirtualCamera
 
 EPOCH = 1_700_000_000 * 10**9  # ns
 ROS2, ROS1 = get_typestore(Stores.ROS2_JAZZY), get_typestore(Stores.ROS1_NOETIC)
@@ -30,7 +30,7 @@ def write_video(path, images, rate=30.0):
 
 
 def write_scene(path, gestures, seed=0):
-    scene = Scene(perform(gestures, seed), Camera(320, 240))
+    scene = Scene(perform(gestures, seed), VirtualCamera(320, 240))
     write_video(path, scene.images())
     return scene
 

@@ -84,7 +84,7 @@ def test_size_is_the_same_for_a_fist_and_an_open_hand(studio, detect):
 
 
 @pytest.mark.parametrize("rate", [15, 30, 60])
-def test_moving_hands_keep_their_trails_at_a_cost_that_ignores_the_frame_rate(studio, detect, network_calls, rate):
+def test_moving_hands_keep_their_tracklets_at_a_cost_that_ignores_the_frame_rate(studio, detect, network_calls, rate):
     places = [(200 + 60 * math.sin(4 * step / rate), 320 - 60 * step / rate) for step in range(rate)]
     found = detect((studio.pair(studio.person, place, LEFT) for place in places), rate=rate)
     followed = [hand_at(each, place) for each, place in zip(found, places, strict=True)][2:]
@@ -137,7 +137,7 @@ def test_both_hands_are_kept_through_most_of_a_contact_sign(shared_data, detect,
 
 
 @pytest.mark.parametrize("place", [FACE, (25, 300)], ids=["before the face", "at the edge"])
-def test_a_hand_keeps_its_trail_and_side(studio, detect, place):
+def test_a_hand_keeps_its_tracklet_and_side(studio, detect, place):
     path = np.linspace(RIGHT, place, 20).tolist() + [place] * 10
     found = detect(studio.paste(studio.person, at) for at in path)
     assert [(hand.trail, hand.right_evidence > 0) for hand in found[-1].hands] == [(found[3].hands[0].trail, True)]
@@ -183,7 +183,7 @@ def test_a_still_room_costs_no_network_after_the_first_look(studio, detect, netw
     assert len(network_calls) == 2 * first_look
 
 
-def test_no_trail_runs_over_a_cut(studio, detect):
+def test_no_tracklet_runs_over_a_cut(studio, detect):
     found = detect([studio.paste(studio.person, RIGHT)] * 20 + [studio.paste(studio.room, RIGHT)] * 6)
     after = found[21:] if found[20].repeated else found[20:]
     assert found[19].hands[0].trail not in {hand.trail for each in after for hand in each.hands}
@@ -239,7 +239,7 @@ def test_a_change_of_size_is_reported_as_a_zoom(studio, detect):
     assert hand_at(found[5], np.multiply(RIGHT, 2), 2 * NEAR)
 
 
-def test_the_skin_detector_learns_its_colour_from_the_networks_finds(studio, network_calls):
+def test_the_skin_detector_learns_its_colour_from_the_networks_detections(studio, network_calls):
     stage = Segmentation(SegmentationSettings(detector="skin"))
     places = [((200, 330 + 20 * math.sin(step / 3)), (440, 330 + 20 * math.cos(step / 3))) for step in range(90)]
     found = []

@@ -19,7 +19,7 @@ from bimanual_ros.recognition.examples import Example
 from bimanual_ros.records.frames import Moment
 from bimanual_ros.scenes.gestures import DEMO_GESTURES
 from bimanual_ros.scenes.performance import perform
-from bimanual_ros.scenes.scene import Camera, Scene
+from bimanual_ros.scenes.scene import Scene, VirtualCamera
 from bimanual_ros.sources.clock import SECOND, StreamClock
 from bimanual_ros.teaching import waiting_takes
 from bimanual_ros.teaching.live import MOST_REFUSALS, Lesson
@@ -38,7 +38,7 @@ def spare(tmp_path_factory, monkeypatch):
 
 
 def take(seed):
-    scene = Scene(perform([SPREAD], seed), Camera(320, 240))
+    scene = Scene(perform([SPREAD], seed), VirtualCamera(320, 240))
     images = list(scene.images())
     return images + images[-1:] * (round(30 * TAKE) + 1 - len(images))
 

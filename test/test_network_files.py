@@ -15,7 +15,7 @@ from pasted import Studio
 from bimanual_ros.cli.main import main
 from bimanual_ros.detection.landmarks.networks.files import FILES, FULL_LANDMARKS, LITE_LANDMARKS, PALM, networks_folder
 from bimanual_ros.detection.landmarks.networks.inference import LANDMARK_RESOLUTION, RANGES_FILE, Runner
-from bimanual_ros.detection.landmarks.networks.quantisation import Graph
+from bimanual_ros.detection.landmarks.networks.quantisation import NetworkGraph
 from bimanual_ros.detection.picture import Orientation, Picture, Window
 from bimanual_ros.errors import InputError
 
@@ -117,7 +117,7 @@ def test_the_eight_bit_network_agrees_with_the_original(genuine, shared_data, fi
     studio, content = Studio(shared_data), (genuine / file.name).read_bytes()
     picture = Picture(studio.paste(studio.person, (200, 300)), Orientation(640, 480), 0.0)
     pixels = cv2.cvtColor(picture.cut(Window(200, 300, 120), LANDMARK_RESOLUTION), cv2.COLOR_BGR2RGB)
-    quantised = Graph(content).quantised(json.loads(RANGES_FILE.read_text())[file.name])
+    quantised = NetworkGraph(content).quantised(json.loads(RANGES_FILE.read_text())[file.name])
     exact = Runner(content, LANDMARK_RESOLUTION)(pixels / np.float32(255))
     rough = Runner(quantised, LANDMARK_RESOLUTION)((pixels ^ 128).view(np.int8))
     assert np.abs(exact[0] - rough[0]).mean() < 0.01 * LANDMARK_RESOLUTION

@@ -24,9 +24,9 @@ from bimanual_ros.fusion.stage import Fusion
 from bimanual_ros.recognition.chains.scoring import ChainScorer
 from bimanual_ros.recognition.examples import Example
 from bimanual_ros.recognition.segmenter import Segmenter
-from bimanual_ros.scenes.gestures import Gesture, held
+from bimanual_ros.scenes.gestures import GestureScript, held
 from bimanual_ros.scenes.performance import Performance, fidget, perform
-from bimanual_ros.scenes.scene import Camera
+from bimanual_ros.scenes.scene import VirtualCamera
 from bimanual_ros.teaching.review import review
 from bimanual_ros.teaching.training import teach
 
@@ -50,7 +50,9 @@ def test_a_vocabulary_of_one_gesture_from_one_example_rejects_the_rest(label):
     assert labels(model_of((label,), takes=1), shown(*SESSION)[0]) == [label] * SESSION.count(label)
 
 
-@pytest.mark.parametrize("camera", [Camera(320, 240, 10), Camera(320, 240, 60), Camera(640, 480, 15)], ids=str)
+@pytest.mark.parametrize(
+    "camera", [VirtualCamera(320, 240, 10), VirtualCamera(320, 240, 60), VirtualCamera(640, 480, 15)], ids=str
+)
 def test_another_frame_rate_or_resolution_gives_the_same_gestures(camera):
     assert labels(model_of(), shown("spread", "clap", "pull down", camera=camera)[0]) == ["spread", "clap", "pull down"]
 
@@ -117,13 +119,17 @@ def test_a_pose_held_for_long_is_one_event():
 
 def test_a_gesture_that_begins_like_a_shorter_one_is_not_taken_for_it():
     short, sequel = GESTURES["spread"], GESTURES["pull down"]
-    long = Gesture("spread and pull", 2.4, np.vstack([short.right, sequel.right]), np.vstack([short.left, sequel.left]))
+    long = GestureScript(
+        "spread and pull", 2.4, np.vstack([short.right, sequel.right]), np.vstack([short.left, sequel.left])
+    )
     examples = [Example(long.label, str(seed), tracks_of(perform([long], seed))) for seed in range(3)]
     model = teach([*examples, *(example("spread", take) for take in range(3))])
     assert labels(model, tracks_of(perform([long, short, long], 50))) == [long.label, "spread", long.label]
 
 
-@pytest.mark.parametrize("camera", [Camera(320, 240), Camera(320, 240, pan=1.0)], ids=["still", "panning"])
+@pytest.mark.parametrize(
+    "camera", [VirtualCamera(320, 240), VirtualCamera(320, 240, pan=1.0)], ids=["still", "panning"]
+)
 @pytest.mark.parametrize("label", ["wave", "clap", "spread"])
 def test_hands_held_still_in_a_gestures_pose_are_no_gesture(label, camera):
     performance = perform([GESTURES[label]], 3)
@@ -284,7 +290,7 @@ def test_tracks_of_another_detector_are_refused_by_name():
 def test_gathering_ticks_saves_steps_and_changes_no_event(monkeypatch, rate):
     def run():
         segmenter, fusion = Segmenter(model_of()), Fusion()
-        events = [segmenter.step(frame) for frame in shown(*SESSION, camera=Camera(320, 240, rate))[0]]
+        events = [segmenter.step(frame) for frame in shown(*SESSION, camera=VirtualCamera(320, 240, rate))[0]]
         gestures = [gesture for event in events if (gesture := fusion.step(event).gesture)]
         return gestures, sum(len(event.left) > 0 for event in events)
 

@@ -7,7 +7,7 @@ from bimanual_ros.detection.blobs.threshold import ThresholdDetector
 from bimanual_ros.scenes.gestures import DEMO_GESTURES
 from bimanual_ros.scenes.hand_model import PLACE
 from bimanual_ros.scenes.performance import RATE, fidget, perform
-from bimanual_ros.scenes.scene import Camera, Scene
+from bimanual_ros.scenes.scene import Scene, VirtualCamera
 from bimanual_ros.scenes.vocabulary import vocabulary
 
 CLAP, CROSS, SPREAD = DEMO_GESTURES[:3]
@@ -18,12 +18,16 @@ def detect(image):
 
 
 def test_a_seed_gives_the_same_take_and_another_seed_another():
-    first, again, other = (Scene(perform([CROSS], seed), Camera(160, 120, pan=1), seed).image(1) for seed in (1, 1, 2))
+    first, again, other = (
+        Scene(perform([CROSS], seed), VirtualCamera(160, 120, pan=1), seed).image(1) for seed in (1, 1, 2)
+    )
     assert np.array_equal(first, again)
     assert not np.array_equal(first, other)
 
 
-@pytest.mark.parametrize("camera", [Camera(), Camera(320, 240, 15, 1.0, 0.2, 0.01), Camera(360, 640, pan=0.5)])
+@pytest.mark.parametrize(
+    "camera", [VirtualCamera(), VirtualCamera(320, 240, 15, 1.0, 0.2, 0.01), VirtualCamera(360, 640, pan=0.5)]
+)
 def test_the_true_boxes_are_those_of_the_drawn_hands(camera):
     scene = Scene(perform([SPREAD]), camera)
     time = scene.spans[0].end
@@ -32,7 +36,7 @@ def test_the_true_boxes_are_those_of_the_drawn_hands(camera):
 
 
 def test_frames_count_up_and_the_last_says_so():
-    scene = Scene(perform([SPREAD]), Camera(80, 60, rate=10))
+    scene = Scene(perform([SPREAD]), VirtualCamera(80, 60, rate=10))
     moments = [frame.moment for frame in scene.frames()]
     assert [moment.time for moment in moments] == pytest.approx(np.arange(scene.frame_count) / 10)
     assert [moment.sequence for moment in moments if moment.last] == [scene.frame_count - 1]

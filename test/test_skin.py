@@ -79,7 +79,7 @@ def test_gloves_are_found_from_a_sample_patch_and_bare_skin_is_not():
 
 
 @pytest.mark.parametrize("colour", [SKIN, DARK_SKIN])
-def test_the_learned_detectors_finds_calibrate_it_and_the_face_is_set_aside(colour):
+def test_the_learned_detectors_hands_calibrate_it_and_the_face_is_set_aside(colour):
     detector = calibrated(room(colour, face=colour))
     assert places_of(detector.detect(room(colour, [(100, 200)], colour), 1, FACE)) == at([(100, 200)])
     assert detector.detect(room(colour, [], colour), 2, FACE) == []

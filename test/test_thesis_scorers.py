@@ -18,10 +18,10 @@ from bimanual_ros.recognition.examples import IGNORED_LABEL, Example
 from bimanual_ros.recognition.segmenter import Segmenter
 from bimanual_ros.recognition.settings import TeachingSettings
 from bimanual_ros.recognition.thesis.movement_fitting import movements_in
-from bimanual_ros.scenes.gestures import Gesture, held, key
+from bimanual_ros.scenes.gestures import GestureScript, held, key
 from bimanual_ros.scenes.hand_model import PALM, outline
 from bimanual_ros.scenes.performance import fidget, perform
-from bimanual_ros.scenes.scene import SKIN, Camera, Scene
+from bimanual_ros.scenes.scene import SKIN, Scene, VirtualCamera
 from bimanual_ros.scenes.vocabulary import vocabulary
 from bimanual_ros.teaching.model_file import load_model, save_model
 from bimanual_ros.teaching.training import teach
@@ -124,7 +124,7 @@ def test_the_other_hand_counts_only_with_either_hand(scorer):
 @each_scorer
 def test_a_swipe_is_told_from_its_reverse(scorer):
     keys = np.array([key(-2.4, -0.5), key(-0.6, -0.5)])
-    swipes = [Gesture("in", 0.8, keys, None), Gesture("out", 0.8, keys[::-1], None)]
+    swipes = [GestureScript("in", 0.8, keys, None), GestureScript("out", 0.8, keys[::-1], None)]
     model = teach(
         [Example("in", "", tracks_of(perform(swipes[:1], n))) for n in (0, 1)], TeachingSettings(scorer=scorer)
     )
@@ -143,7 +143,7 @@ def test_a_look_alike_can_be_taught_as_a_movement_to_ignore(scorer):
 
 
 def test_the_prefilter_forwards_few_gestures_and_the_right_one_among_them():
-    camera = Camera(320, 240, rate=15)
+    camera = VirtualCamera(320, 240, rate=15)
     gestures = vocabulary(20, kinds=("one-handed",))
     examples = [Example(each.label, "", tracks_of(perform([each], n), camera)) for n, each in enumerate(gestures)]
     segmenter = Segmenter(teach(examples, TeachingSettings(scorer="graph", prefilter=True)))
@@ -207,7 +207,7 @@ def test_the_skin_detectors_silhouettes_serve_too(tmp_path):
     cv2.imwrite(str(patch := tmp_path / "glove.png"), np.full((8, 8, 3), SKIN, np.uint8))
 
     def tracks(seed, *names):
-        frames = Scene(perform([GESTURES[name] for name in names], seed), Camera(320, 240, rate=15)).frames()
+        frames = Scene(perform([GESTURES[name] for name in names], seed), VirtualCamera(320, 240, rate=15)).frames()
         return [result.tracks for result in Pipeline(config=Config(detector="skin", skin_patch=str(patch))).run(frames)]
 
     examples = [Example(label, "", tracks(0, label)) for label in ("spread", "pull down")]

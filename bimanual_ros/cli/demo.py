@@ -10,16 +10,16 @@ from bimanual_ros.config import Config
 from bimanual_ros.evaluation.scoring import Event, Truth, match
 from bimanual_ros.pipeline import Pipeline
 from bimanual_ros.recognition.examples import Example
-from bimanual_ros.scenes.gestures import DEMO_GESTURES, Gesture
+from bimanual_ros.scenes.gestures import DEMO_GESTURES, GestureScript
 from bimanual_ros.scenes.performance import perform
-from bimanual_ros.scenes.scene import Camera, Scene
+from bimanual_ros.scenes.scene import Scene, VirtualCamera
 from bimanual_ros.tables import table
 from bimanual_ros.teaching.training import teach
 
 *TAUGHT, UNTAUGHT = DEMO_GESTURES
 TAKES = 3
 CONFIG = Config(detector="threshold")
-SMALL_CAMERA = Camera(320, 240)  # teaching at another size than recognising is part of the show
+SMALL_CAMERA = VirtualCamera(320, 240)  # teaching at another size than recognising is part of the show
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -51,6 +51,6 @@ def run(arguments: argparse.Namespace) -> None:
     say(f"{table(rows)}\n\nWrote {arguments.video}.")
 
 
-def _example(gesture: Gesture, seed: int) -> Example:
+def _example(gesture: GestureScript, seed: int) -> Example:
     results = Pipeline(config=CONFIG).run(Scene(perform([gesture], seed), SMALL_CAMERA).frames())
     return Example(gesture.label, f"take {seed}", [result.tracks for result in results])

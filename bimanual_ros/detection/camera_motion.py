@@ -14,21 +14,21 @@ NO_MOTION = np.eye(2, 3)
 NO_MOTION.flags.writeable = False
 
 CELL = 24  # thumbnail px; each cell gives one corner at most, so that no single object outvotes the room
-CORNER_LIFE = 0.5  # s
+CORNER_LIFE = 0.5  # s after which the corners are chosen anew
 LEAST_CORNER = 1e-5  # smaller eigenvalue, on OpenCV's scale
 FEWEST_CORNERS = 5
-STILL_SHARE = 0.5  # of the corners: if so many did not change, nor did the camera move
+STILL_SHARE = 0.5  # the camera is still if this share of the corners did not change
 STILL_LEVEL = 1.5  # grey levels by which a still picture may change
-FAINT_CORNER = 4e-4  # one that is fainter changes by less than that even as it moves, and so may not change at all
+FAINT_CORNER = 4e-4  # a fainter corner changes little even as it moves, so it is still only if it is unchanged
 FLOW_WINDOW, FLOW_LEVELS = (8, 8), 2
 FLOW_CRITERIA = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 6, 0.02)
 AGREEMENT = 0.4  # thumbnail px within which a corner moves with the camera
-AGREEING_SHARE = 0.4
-CHANGE_CONTRAST = 0.09  # of the picture's mean level
-USUAL_SCALE = 4.0  # px in a thumbnail px, for which that holds
+AGREEING_SHARE = 0.4  # of the corners must move with the camera, or its motion is unknown
+CHANGE_CONTRAST = 0.09  # a pixel has changed if it differs by this share of the picture's mean level
+USUAL_SCALE = 4.0  # px in a thumbnail px, up to which CHANGE_CONTRAST applies in full
 LEAST_CHANGE = 4.0  # grey levels; noise stays below
-CUT_SHARE = 0.18  # of the picture changes at a cut, beyond the most that changed lately
-CUT_MEMORY = 0.7  # s
+CUT_SHARE = 0.18  # at a cut, the changed share of the picture exceeds its recent peak by this much
+CUT_MEMORY = 0.7  # s in which that peak falls to 1/e
 
 
 @dataclass(frozen=True, slots=True)

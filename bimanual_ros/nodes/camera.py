@@ -17,7 +17,7 @@ from bimanual_ros.ros.graph import Graph
 from bimanual_ros.ros.health import STALE_AFTER
 from bimanual_ros.ros.image_topic import ImageTopic
 from bimanual_ros.ros.links import FRAMES, LATCHED, REPLAYED
-from bimanual_ros.ros.playback import Window, paced
+from bimanual_ros.ros.playback import SendWindow, paced
 from bimanual_ros.ros.stage import StageNode
 from bimanual_ros.sources.camera import Camera
 from bimanual_ros.sources.opening import open_source
@@ -40,7 +40,7 @@ class CameraNode(StageNode):
         self._offsets = self.create_publisher(DurationMessage, STAMP_OFFSET_TOPIC, LATCHED)
         self._offsets.publish(DurationMessage())  # listeners may hold an earlier run's
         self._offset = StampOffset()
-        self._window = Window(graph.stopping)
+        self._window = SendWindow(graph.stopping)
         self._source_drops = 0
         self._complaint = ""
         if self._wiring.calibration:

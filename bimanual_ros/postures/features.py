@@ -20,7 +20,7 @@ DIRECTION_TOLERANCE = 1.0  # chord of the unit circle: 60 degrees, so thumb up i
 GEOMETRY_TOLERANCE = 0.1
 PIXEL_TOLERANCE = 0.18  # of white
 
-SURE = 0.5  # the detector's score
+SURE = 0.5  # the least score of the detector at which a hand's shape is believed
 DEPTH_WEIGHT = 0.5  # the network guesses depth less well than it sees place
 TURNS = range(-40, 41, 10)  # degrees; a silhouette is taught at each, as the thesis's were
 _UNTURNED = (

@@ -11,8 +11,8 @@ from bimanual_ros.postures.settings import PostureSettings
 from bimanual_ros.records.postures import Pointer
 from bimanual_ros.records.tracks import HandTrack, HandTracks
 
-DEAD_ZONE = 0.2  # hand sizes
-SMOOTHING = 0.08  # s
+DEAD_ZONE = 0.2  # hand sizes from the centre within which tremor moves no axis
+SMOOTHING = 0.08  # s; the time constant of the axes' low-pass filter
 CHANGE_TIME = 0.7  # s for which a hand between two shapes keeps its centre; it commands nothing meanwhile
 
 

@@ -13,7 +13,7 @@ from bimanual_ros.records.postures import Pointer, Posture, Postures
 from bimanual_ros.records.tracks import HandTrack, HandTracks, Side
 
 BLINK = 0.15  # s; a shape that is missed for less is still being shown
-STAMP_JITTER = 0.005  # s; or a posture would come a frame late every other time
+STAMP_JITTER = 0.005  # s of slack, without which jitter would delay every other posture by a frame
 LINGER = 0.1  # s beyond posture_time, so that one posture can hand over to the next with no gap
 
 

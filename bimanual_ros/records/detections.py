@@ -18,7 +18,7 @@ class HandDetection:
     score: float = 1.0  # 0 to 1
     right_evidence: float = 0.0  # log odds that this is the person's right hand; 0 when unknown
     measured: bool = True  # False when carried from the last frame by optical flow
-    trail: int = 0  # the same number while the detector follows the same pixels; 0 when it does not follow
+    trail: int = 0  # the tracklet's id, named as in the message; 0 from a detector that does not follow hands
     # These three are flat, upright and unmirrored. The view's hand kind says what they hold.
     shape: Array = field(default_factory=lambda: np.empty(0, np.float32))
     silhouette: Array = field(default_factory=lambda: NO_SILHOUETTE)  # uint8

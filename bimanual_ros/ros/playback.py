@@ -28,7 +28,7 @@ def paced(source: Source, rate: float, stopping: threading.Event, *, lossless: b
             start = time.monotonic()
 
 
-class Window:
+class SendWindow:
     """The frames of a replay that have been sent and have not come out of the graph's far end."""
 
     def __init__(self, stopping: threading.Event) -> None:

@@ -10,7 +10,7 @@ from bimanual_ros.scenes.hand_model import LEAN, POSE, POSES, Pose
 
 
 @dataclass(frozen=True, eq=False)
-class Gesture:
+class GestureScript:
     """Each hand passes through its keys at even intervals. A hand without keys stays at rest."""
 
     label: str
@@ -30,13 +30,13 @@ def mirrored(keys: Array) -> Array:
     return other
 
 
-def symmetric(label: str, duration: float, *right: Array, periodic: bool = False) -> Gesture:
-    return Gesture(label, duration, np.array(right), mirrored(np.array(right)), periodic)
+def symmetric(label: str, duration: float, *right: Array, periodic: bool = False) -> GestureScript:
+    return GestureScript(label, duration, np.array(right), mirrored(np.array(right)), periodic)
 
 
-def held(label: str, pose: str | Pose, duration: float = 1.5) -> Gesture:
+def held(label: str, pose: str | Pose, duration: float = 1.5) -> GestureScript:
     """The right hand keeps still in one pose."""
-    return Gesture(label, duration, np.array([key(-1.0, -0.3, pose)] * 2), None)
+    return GestureScript(label, duration, np.array([key(-1.0, -0.3, pose)] * 2), None)
 
 
 def minimum_jerk(progress: Array) -> Array:
@@ -62,6 +62,6 @@ DEMO_GESTURES = (
     symmetric("cross", 1.2, key(-1.7, 0.6, "flat", 0.5), key(0, -0.2, "flat", 0.6), key(1.4, -1.0, "flat", 0.7)),
     symmetric("spread", 1.0, key(-0.55, 0, "fist"), key(-1.3, -0.3, "open", -0.2), key(-2.2, -0.4, "open", -0.5)),
     symmetric("pull down", 1.1, key(-1.2, -1.4, "open"), key(-1.2, -1.3, "fist"), key(-1.0, 0.7, "fist")),
-    Gesture("wave", 0.7, np.array([key(-2.0, -0.8, "open", -0.5), key(-0.9, -0.9, "open", 0.4)]), None, True),
-    Gesture("circle", 1.1, np.array(_CIRCLE), None, periodic=True),
+    GestureScript("wave", 0.7, np.array([key(-2.0, -0.8, "open", -0.5), key(-0.9, -0.9, "open", 0.4)]), None, True),
+    GestureScript("circle", 1.1, np.array(_CIRCLE), None, periodic=True),
 )

@@ -16,7 +16,7 @@ from bimanual_ros.records.tracks import Side
 from bimanual_ros.scenes.gestures import key, minimum_jerk
 from bimanual_ros.scenes.hand_model import LEAN, PLACE, POSES
 from bimanual_ros.scenes.performance import KEY_SPREAD, RATE, Performance, tremor
-from bimanual_ros.scenes.scene import Camera, Scene
+from bimanual_ros.scenes.scene import Scene, VirtualCamera
 
 STILL = 0.2  # s before and after the movement
 LEG_TIMES = (0.25, 1.0)  # s from one waypoint to the next: fast to slow
@@ -29,7 +29,7 @@ CENTRED = 0.4  # hand sizes within which a box is on a hand
 
 
 @dataclass(frozen=True)
-class Movement:
+class Encounter:
     """Each hand's waypoints along the line of approach. The hands meet at 0, and a repeat is a pause."""
 
     name: str
@@ -42,25 +42,27 @@ class Movement:
 
 
 MOVEMENTS = (
-    Movement("pass", 1, (-1, 1), (1, -1)),
-    Movement("pass and pass back", 1, (-1, 1, -1), (1, -1, 1)),
-    Movement("pass a still hand", 1, (-1, 1), (0, 0)),
-    Movement("pause, then pass", 1, (-1, 0, 0, 1), (1, 0, 0, -1), pauses_then_passes=True),
-    Movement("collide", 2, (-1, -0.12, -1), (1, 0.12, 1), bounces=True),
-    Movement("touch a still hand", 2, (-1, -0.15, -1), (0, 0, 0)),
-    Movement("overlap and return", 3, (-1, -0.04, -1), (1, 0.04, 1)),
-    Movement("pause, then return", 3, (-1, 0, 0, -1), (1, 0, 0, 1)),
-    Movement("go behind an obstacle", 4, (-1.1, 0, 0, -1.1), (1.1, 1.05, 1.05, 1.1), obstacle=True),
-    Movement("leave and come back", 4, (-1, -4, -4, -0.6), (1, 0.3, -0.5, 1)),
+    Encounter("pass", 1, (-1, 1), (1, -1)),
+    Encounter("pass and pass back", 1, (-1, 1, -1), (1, -1, 1)),
+    Encounter("pass a still hand", 1, (-1, 1), (0, 0)),
+    Encounter("pause, then pass", 1, (-1, 0, 0, 1), (1, 0, 0, -1), pauses_then_passes=True),
+    Encounter("collide", 2, (-1, -0.12, -1), (1, 0.12, 1), bounces=True),
+    Encounter("touch a still hand", 2, (-1, -0.15, -1), (0, 0, 0)),
+    Encounter("overlap and return", 3, (-1, -0.04, -1), (1, 0.04, 1)),
+    Encounter("pause, then return", 3, (-1, 0, 0, -1), (1, 0, 0, 1)),
+    Encounter("go behind an obstacle", 4, (-1.1, 0, 0, -1.1), (1.1, 1.05, 1.05, 1.1), obstacle=True),
+    Encounter("leave and come back", 4, (-1, -4, -4, -0.6), (1, 0.3, -0.5, 1)),
 )
 
 
-def occlusion_scene(number: int) -> tuple[Movement, Scene]:
+def occlusion_scene(number: int) -> tuple[Encounter, Scene]:
     """Scene `number` is its own seed. Any 60 in a row hold each movement at each rate, with either camera."""
     rng = np.random.default_rng(number)
     rest, which = divmod(number, len(MOVEMENTS))
     movement, rate, moving = MOVEMENTS[which], RATES[rest % 3], rest // 3 % 2
-    camera = Camera(*FRAME, rate, pan=1.0, approach=0.25, exposure=1 / 100) if moving else Camera(*FRAME, rate)
+    camera = (
+        VirtualCamera(*FRAME, rate, pan=1.0, approach=0.25, exposure=1 / 100) if moving else VirtualCamera(*FRAME, rate)
+    )
     places = _places(movement, rng)
     states = _shapes(movement, places, rng)
     states[..., PLACE] = places + tremor(len(places), rng)
@@ -98,7 +100,7 @@ def _id_on(scene: Scene, boxes: Sequence[dict[int, Box]], side: Side, frames: ra
     return max(votes, key=votes.__getitem__, default=None)
 
 
-def _places(movement: Movement, rng: np.random.Generator) -> Array:
+def _places(movement: Encounter, rng: np.random.Generator) -> Array:
     waypoints = np.array([movement.right, movement.left], float).T
     pace = np.exp(rng.uniform(*np.log(LEG_TIMES)))
     legs = []
@@ -118,7 +120,7 @@ def _places(movement: Movement, rng: np.random.Generator) -> Array:
     return np.pad(np.stack([places.real, places.imag], axis=-1), ((still, still), (0, 0), (0, 0)), mode="edge")
 
 
-def _shapes(movement: Movement, places: Array, rng: np.random.Generator) -> Array:
+def _shapes(movement: Encounter, places: Array, rng: np.random.Generator) -> Array:
     before = _pair_of_shapes(rng)
     changes = not movement.pauses_then_passes and rng.random() < SHAPE_CHANGE_SHARE
     after = _pair_of_shapes(rng) if changes else before + rng.normal(0, KEY_SPREAD, before.shape)

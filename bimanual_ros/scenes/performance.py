@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bimanual_ros.geometry import Array
-from bimanual_ros.scenes.gestures import Gesture, along, key, minimum_jerk, mirrored
+from bimanual_ros.scenes.gestures import GestureScript, along, key, minimum_jerk, mirrored
 from bimanual_ros.scenes.hand_model import PLACE, RELAXED
 
 RATE = 120  # states a second
@@ -46,7 +46,7 @@ class Performance:
 
 
 def perform(
-    gestures: Sequence[Gesture],
+    gestures: Sequence[GestureScript],
     seed: int = 0,
     *,
     rest: float = 0.5,
@@ -96,7 +96,7 @@ def tremor(moments: int, rng: np.random.Generator) -> Array:
     return TREMOR * np.sin(angle + rng.uniform(0, 2 * np.pi, (2, 2, 3))).sum(axis=-1) / np.sqrt(1.5)
 
 
-def _take(gesture: Gesture, cycles: int, resting: Array, variation: float, rng: np.random.Generator) -> Array:
+def _take(gesture: GestureScript, cycles: int, resting: Array, variation: float, rng: np.random.Generator) -> Array:
     speed, extent = np.array([SPEED_RANGE, EXTENT_RANGE]) ** (variation * rng.uniform(-1, 1, 2))
     shift = variation * rng.uniform(-1, 1, 2) * PLACE_RANGE
     progress = np.linspace(0, 1, round(gesture.duration * cycles / speed * RATE))

@@ -22,7 +22,7 @@ EXPOSURE_STEPS = 4  # pictures averaged into a blurred one
 
 
 @dataclass(frozen=True)
-class Camera:
+class VirtualCamera:
     width: int = 640  # px
     height: int = 480  # px
     rate: float = 30.0  # frames/s
@@ -35,10 +35,10 @@ class Scene:
     """`seed` chooses the camera's path. An `obstacle`, in hand sizes, hides whatever is behind it."""
 
     def __init__(
-        self, performance: Performance, camera: Camera | None = None, seed: int = 0, obstacle: Box | None = None
+        self, performance: Performance, camera: VirtualCamera | None = None, seed: int = 0, obstacle: Box | None = None
     ) -> None:
         self.performance = performance
-        self.camera = camera or Camera()
+        self.camera = camera or VirtualCamera()
         self.frame_count = int(performance.duration * self.camera.rate) + 1
         self._obstacle = obstacle
         self._unit = min(self.camera.height, self.camera.width * 3 / 4) / HANDS_IN_HEIGHT  # px

@@ -19,7 +19,7 @@ from bimanual_ros.records.detections import HandDetection, HandDetections
 from bimanual_ros.records.tracks import Side
 from bimanual_ros.scenes.occlusions import FRAME, RATES, detect, is_on, occlusion_scene
 from bimanual_ros.scenes.performance import perform
-from bimanual_ros.scenes.scene import Camera, Scene
+from bimanual_ros.scenes.scene import Scene, VirtualCamera
 from bimanual_ros.scenes.vocabulary import vocabulary
 from bimanual_ros.tracking.blob_occlusion.occlusion import Occlusion
 from bimanual_ros.tracking.blob_occlusion.parting import MODELS_FILE, PartingModels, same_order, save_models
@@ -77,7 +77,7 @@ def training_scenes(count: int) -> Iterator[tuple[Scene, bool]]:
         movement, scene = occlusion_scene(number)
         yield scene, not movement.pauses_then_passes
     for number, gesture in enumerate(gestures):
-        camera = Camera(*FRAME, rate=RATES[number % len(RATES)])
+        camera = VirtualCamera(*FRAME, rate=RATES[number % len(RATES)])
         yield Scene(perform([gesture], FIRST_SCENE + number, rest=0, repetitions=2), camera), False
 
 

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from bimanual_ros.geometry import Array
-from bimanual_ros.scenes.gestures import Gesture, along, key, mirrored
+from bimanual_ros.scenes.gestures import GestureScript, along, key, mirrored
 from bimanual_ros.scenes.hand_model import PLACE, POSES
 
 Kind = Literal["two-handed", "periodic", "one-handed"]
@@ -19,10 +19,10 @@ LEAST_DIFFERENCE = 0.55  # between two gestures: root mean square, in hand sizes
 SAMPLES = 12  # moments at which two gestures are compared
 
 
-def vocabulary(count: int, seed: int = 0, kinds: Sequence[Kind] = KINDS) -> list[Gesture]:
+def vocabulary(count: int, seed: int = 0, kinds: Sequence[Kind] = KINDS) -> list[GestureScript]:
     """The kinds take turns. A longer vocabulary begins with the shorter, so its further gestures are untaught ones."""
     rng = np.random.default_rng(seed)
-    gestures: list[Gesture] = []
+    gestures: list[GestureScript] = []
     known = np.empty((0, SAMPLES, 2, 9))
     while len(gestures) < count:
         gesture = _invent(f"g{len(gestures):03}", kinds[len(gestures) % len(kinds)], rng)
@@ -36,19 +36,19 @@ def vocabulary(count: int, seed: int = 0, kinds: Sequence[Kind] = KINDS) -> list
     return gestures
 
 
-def _invent(label: str, kind: Kind, rng: np.random.Generator) -> Gesture:
+def _invent(label: str, kind: Kind, rng: np.random.Generator) -> GestureScript:
     count = int(rng.integers(3, 5))
     duration = count * rng.uniform(0.3, 0.42)
     right = _strokes(count, rng)
     if kind == "one-handed":
-        return Gesture(label, duration, right, None)
+        return GestureScript(label, duration, right, None)
     # People mostly move both hands as mirror images (thesis 7.3.1).
     left = mirrored(right if rng.random() < 0.5 else _strokes(count, rng))
     if rng.random() < CONTACT_SHARE:
         meeting = int(rng.integers(1, count - 1))
         height = (right[meeting, 1] + left[meeting, 1]) / 2
         right[meeting, PLACE], left[meeting, PLACE] = (-0.15, height), (0.15, height)
-    return Gesture(label, duration, right, left, kind == "periodic")
+    return GestureScript(label, duration, right, left, kind == "periodic")
 
 
 def _strokes(count: int, rng: np.random.Generator) -> Array:
@@ -63,7 +63,7 @@ def _strokes(count: int, rng: np.random.Generator) -> Array:
     return np.array([key(x, y, first if n < change else last, leans[n]) for n, (x, y) in enumerate(places)])
 
 
-def _course(gesture: Gesture) -> Array:
+def _course(gesture: GestureScript) -> Array:
     """Moments x hands x state, wherever in the picture the gesture is made."""
     progress = np.linspace(0, 1, SAMPLES, endpoint=not gesture.periodic)
     hands = [keys for keys in (gesture.right, gesture.left) if keys is not None]

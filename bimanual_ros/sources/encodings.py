@@ -11,31 +11,31 @@ from bimanual_ros.geometry import Array
 from bimanual_ros.sources.settings import LONGEST_SIDE
 
 
-class Layout(NamedTuple):
+class PixelLayout(NamedTuple):
     channels: int
     to_bgr: int | None
     sample_bytes: int = 1
 
 
 _COLOURS = {
-    "bgr": Layout(3, None),
-    "rgb": Layout(3, cv2.COLOR_RGB2BGR),
-    "bgra": Layout(4, cv2.COLOR_BGRA2BGR),
-    "rgba": Layout(4, cv2.COLOR_RGBA2BGR),
-    "mono": Layout(1, cv2.COLOR_GRAY2BGR),
+    "bgr": PixelLayout(3, None),
+    "rgb": PixelLayout(3, cv2.COLOR_RGB2BGR),
+    "bgra": PixelLayout(4, cv2.COLOR_BGRA2BGR),
+    "rgba": PixelLayout(4, cv2.COLOR_RGBA2BGR),
+    "mono": PixelLayout(1, cv2.COLOR_GRAY2BGR),
     # ROS names a Bayer pattern by its first row, OpenCV by the second row's second and third pixels.
-    "bayer_rggb": Layout(1, cv2.COLOR_BayerBG2BGR),
-    "bayer_bggr": Layout(1, cv2.COLOR_BayerRG2BGR),
-    "bayer_gbrg": Layout(1, cv2.COLOR_BayerGR2BGR),
-    "bayer_grbg": Layout(1, cv2.COLOR_BayerGB2BGR),
+    "bayer_rggb": PixelLayout(1, cv2.COLOR_BayerBG2BGR),
+    "bayer_bggr": PixelLayout(1, cv2.COLOR_BayerRG2BGR),
+    "bayer_gbrg": PixelLayout(1, cv2.COLOR_BayerGR2BGR),
+    "bayer_grbg": PixelLayout(1, cv2.COLOR_BayerGB2BGR),
 }
-_SEMI_PLANAR = {"nv21": Layout(1, cv2.COLOR_YUV2BGR_NV21), "nv12": Layout(1, cv2.COLOR_YUV2BGR_NV12)}
+_SEMI_PLANAR = {"nv21": PixelLayout(1, cv2.COLOR_YUV2BGR_NV21), "nv12": PixelLayout(1, cv2.COLOR_YUV2BGR_NV12)}
 LAYOUTS = {
     **{f"{name}{8 * size}": kind._replace(sample_bytes=size) for name, kind in _COLOURS.items() for size in (1, 2)},
-    **dict.fromkeys(("yuv422", "uyvy"), Layout(2, cv2.COLOR_YUV2BGR_UYVY)),
-    **dict.fromkeys(("yuv422_yuy2", "yuyv"), Layout(2, cv2.COLOR_YUV2BGR_YUY2)),
+    **dict.fromkeys(("yuv422", "uyvy"), PixelLayout(2, cv2.COLOR_YUV2BGR_UYVY)),
+    **dict.fromkeys(("yuv422_yuy2", "yuyv"), PixelLayout(2, cv2.COLOR_YUV2BGR_YUY2)),
     **_SEMI_PLANAR,
-    "nv24": Layout(1, None),
+    "nv24": PixelLayout(1, None),
     "8uc1": _COLOURS["mono"],
     "8uc3": _COLOURS["bgr"],
     "8uc4": _COLOURS["bgra"],

@@ -11,14 +11,14 @@ from bimanual_ros.tracking.rectangle import offset
 from bimanual_ros.tracking.silhouettes import is_blob, unlikeness
 
 SPREAD = 0.2  # hand sizes between a prediction and its detection
-DRIFT = 4.0  # hand sizes/s by which that grows while the hand is unseen
+DRIFT = 4.0  # hand sizes/s by which the spread grows while the hand is unseen
 WIDEST_SPREAD = 2.0  # hand sizes
-SAME_TRAIL = 5.0  # log odds
-SUREST_WITHOUT_TRAIL = 2.0  # log odds; when the networks have lost every hand, much may have happened
+SAME_TRACKLET = 5.0  # log odds that a detection of the same tracklet is the same hand
+SUREST_WITHOUT_TRACKLET = 2.0  # log odds; when the networks have lost every hand, much may have happened
 ANYWHERE = -3.0  # log likelihood of a hand that comes into view at no particular place
-JUMPED = -4.0  # and of one that was in view elsewhere a frame ago
-TWIN_GAP = 0.5  # hand sizes
-CLEAR_SIDE = 1.5  # log odds
+JUMPED = -4.0  # log likelihood of a hand that was in view elsewhere a frame ago
+TWIN_GAP = 0.5  # hand sizes within which two detections may be of one hand
+CLEAR_SIDE = 1.5  # log odds from which a left and a right hand on one spot are two hands
 CLOSE_CALL = 12.0  # log odds below which shapes are compared too: fast hands can bounce between two frames
 SHAPE_WEIGHT = 6.0  # log odds for an unchanged silhouette
 
@@ -40,7 +40,7 @@ def associate(
         return pairing, 0.0
     margin = abs(straight - crossed)
     if detections[0].trail and not any(hand.continues_as(each) for hand in hands if hand for each in detections):
-        margin = min(margin, SUREST_WITHOUT_TRAIL)
+        margin = min(margin, SUREST_WITHOUT_TRACKLET)
     return pairing, probability(-margin)
 
 
@@ -72,7 +72,7 @@ def _fit(hand: FollowedHand | None, detection: HandDetection | None, time: float
     x, y = offset(hand.box, detection.box)
     nearness = -4 * math.log1p((x * x + y * y) / (6 * variance * hand.size**2)) - math.log(variance)  # Student's t
     floor = JUMPED if hand.state == "visible" else ANYWHERE
-    return max(nearness, floor) + SAME_TRAIL * hand.continues_as(detection)
+    return max(nearness, floor) + SAME_TRACKLET * hand.continues_as(detection)
 
 
 def _likeness(hand: FollowedHand, blob: HandDetection) -> float:

@@ -10,8 +10,8 @@ import math
 from bimanual_ros.records.tracks import Side
 
 SIDE_ERROR_RATE = 0.02  # 1/s; bounds the certainty, so that a wrong side never lasts
-DOUBT_TIME = 0.8  # s in which the ids that were given come to stand, whatever was doubted
-STEADINESS = 0.03  # by which the other answer must exceed one half to replace the one given
+DOUBT_TIME = 0.8  # s in which doubt about the reported ids falls to 1/e, so that old ids never flip
+STEADINESS = 0.03  # hysteresis: an answer changes only when its probability exceeds one half by this much
 
 
 def probability(log_odds: float) -> float:

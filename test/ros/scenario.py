@@ -12,7 +12,7 @@ from bimanual_ros.pipeline import Pipeline
 from bimanual_ros.recognition.examples import Example
 from bimanual_ros.scenes.gestures import DEMO_GESTURES
 from bimanual_ros.scenes.performance import perform
-from bimanual_ros.scenes.scene import Camera, Scene
+from bimanual_ros.scenes.scene import Scene, VirtualCamera
 from bimanual_ros.teaching.model_file import save_model
 from bimanual_ros.teaching.training import teach
 
@@ -22,7 +22,9 @@ SHOWN = ("spread", "cross", "pull down", "spread")
 
 
 def scene(*labels, seed=100, width=320, rate=30, rest=0.5):
-    return Scene(perform([GESTURES[label] for label in labels], seed, rest=rest), Camera(width, width * 3 // 4, rate))
+    return Scene(
+        perform([GESTURES[label] for label in labels], seed, rest=rest), VirtualCamera(width, width * 3 // 4, rate)
+    )
 
 
 def images(*labels, **options):

@@ -6,15 +6,15 @@ from scenario import REST
 from sensor_msgs.msg import Joy
 
 from bimanual_ros.msg import Posture
-from bimanual_ros.scenes.gestures import Gesture, key
+from bimanual_ros.scenes.gestures import GestureScript, key
 from bimanual_ros.scenes.performance import perform
-from bimanual_ros.scenes.scene import Camera, Scene
+from bimanual_ros.scenes.scene import Scene, VirtualCamera
 from bimanual_ros.sources.clock import SECOND
 
 RATE = 10  # Hz; few frames, so that a loaded machine gets through them without seeming a silent camera
 OPEN, RAISED_FIST = key(-1.2, 0.3, "open"), key(-1.2, -0.9, "fist")
-STEERING = Gesture("steer", 2.0, np.array([OPEN] * 10 + [key(-1.2, 0.3, "fist")] + [RAISED_FIST] * 9), None)
-SCENE = Scene(perform([STEERING], variation=0), Camera(640, 480, RATE))
+STEERING = GestureScript("steer", 2.0, np.array([OPEN] * 10 + [key(-1.2, 0.3, "fist")] + [RAISED_FIST] * 9), None)
+SCENE = Scene(perform([STEERING], variation=0), VirtualCamera(640, 480, RATE))
 IMAGES = list(SCENE.images())[: round(RATE * SCENE.spans[0].end) - 1]
 
 

@@ -8,11 +8,11 @@ from scenario import REST
 
 from bimanual_ros.ros.plan import STAGES
 from bimanual_ros.scenes.performance import perform
-from bimanual_ros.scenes.scene import Camera, Scene
+from bimanual_ros.scenes.scene import Scene, VirtualCamera
 from bimanual_ros.sources.clock import SECOND
 
 SPREAD = scenario.images("spread")
-LONG_CLAP = Scene(perform([scenario.GESTURES["clap"]], 100, repetitions=9), Camera(320, 240))
+LONG_CLAP = Scene(perform([scenario.GESTURES["clap"]], 100, repetitions=9), VirtualCamera(320, 240))
 RESTART_TIME = round(0.7 * SECOND)  # ns of the scene's time; short enough for the stream to go on
 
 

@@ -31,10 +31,6 @@ def as_hand(border: Array) -> HandDetection:
     return HandDetection(
         box=(float(left), float(top), float(left + width), float(top + height)),
         size=size,
-        score=1.0,
-        right_evidence=0.0,
-        measured=True,
-        trail=0,
         shape=np.array(features, np.float32),
         silhouette=silhouette(mask[1:-1, 1:-1]),
     )

@@ -15,13 +15,13 @@ SEARCH_STRIDE = 2  # blobs are sought in every other pixel, then traced in all
 REVIEW_TIME = 0.5  # s between looks at the background and the threshold
 THRESHOLD_FACTORS = (1.0, 0.6, 1.4)  # times the automatic threshold, for shape to choose from
 LEVEL_RANGE = (50.0, 220.0)  # of 255; below it a picture with no hand in it would yield some
-CALIBRATION_FINDS = 12
+CALIBRATION_HANDS = 12  # measured hands from which the colour is learnt
 HAND_AREA = 0.4  # hand sizes²
 AREA_SPREAD = 0.8  # standard deviation of its logarithm: from a fist edge-on to two open hands
 LEAST_COMPACTNESS = 0.2  # of spread fingers; door frames and ragged patches have less
 SURE_SHARE = 0.9  # of the picture's highest probability, which some part of a true hand reaches
-SURENESS_POWER = 8
-LEAST_LIKENESS = 0.25
+SURENESS_POWER = 8  # how steeply a blob loses likeness below that share
+LEAST_LIKENESS = 0.25  # a blob that is less like a hand is dropped
 HEAD_MARGINS = (-0.2, -0.6, 0.2, 0.5)  # face sizes by which hair, ears and neck exceed the face's box
 PALM_LANDMARKS = (0, 1, 5, 9, 13, 17)
 FINGER_LANDMARKS = ((1, 2, 3), (5, 6, 7), (9, 10, 11), (13, 14, 15), (17, 18, 19))
@@ -41,15 +41,15 @@ class SkinDetector:
 
     @property
     def calibrated(self) -> bool:
-        return self._has_patch or self._colours.samples >= CALIBRATION_FINDS
+        return self._has_patch or self._colours.samples >= CALIBRATION_HANDS
 
     def learn(self, image: Array, hands: Sequence[HandDetection]) -> None:
-        """Take colour and size from the learned detector's finds, which are in this image's pixels."""
+        """Take colour and size from the learned detector's hands, which are in this image's pixels."""
         for hand in hands:
             pixels = _pixels_under(hand, image) if hand.measured else np.empty(0)
             if pixels.size:
                 self._colours.learn_hand(pixels)
-                self._sizes = [*self._sizes[-CALIBRATION_FINDS:], hand.size]
+                self._sizes = [*self._sizes[-CALIBRATION_HANDS:], hand.size]
                 self._reviewed = -math.inf
 
     def detect(self, image: Array, time: float, face: Box | None = None) -> list[HandDetection]:

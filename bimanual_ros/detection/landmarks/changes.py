@@ -28,7 +28,10 @@ class Changes:
     def take(
         self, picture: Picture, hand_size: float, within: Box | None, ignored: Sequence[Box], like: Face | None = None
     ) -> Box | None:
-        """The box around them, if they are enough to be a hand. With `like`, only those that could be its skin."""
+        """Forget the changes, and return their box if they are large enough to be a hand.
+
+        With `like`, only changes that have the colour of that face count.
+        """
         scale = picture.thumbnail_scale
         least = SMALLEST_CHANGE * (hand_size / scale) ** 2
         mask, self._mask = self._mask, None

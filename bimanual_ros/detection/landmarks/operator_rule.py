@@ -21,9 +21,9 @@ SIZE_WEIGHT = 2.0  # face sizes of distance that count as much as a hand e times
 CLEARLY_NEARER = 1.5  # face sizes by which another person must be nearer to claim a followed hand
 WAIST, RIBS = 4.0, 2.8  # face sizes below the face: a hand is idle below the first, or hanging below the second
 HANGING = math.radians(135)  # from fingers up
-ARM_SPAN = 10.0  # hand sizes
-PAIR_SIZE_RATIO = 2.2
-CERTAIN_SIDE = 3.5  # log odds
+ARM_SPAN = 10.0  # hand sizes between one person's hands, at most
+PAIR_SIZE_RATIO = 2.2  # between the sizes of one person's hands, at most
+CERTAIN_SIDE = 3.5  # log odds; two hands that are this surely of one side belong to two people
 BESIDE = 1.5  # hand sizes within which touching hands mislead the network about their sides
 
 

@@ -1,6 +1,6 @@
-"""When and where to pay for the palm network. A search is zoomed to the size that a hand would have there.
+"""When and where to run the palm network. A search is zoomed to the size that a hand would have there.
 
-A frame gets one at most. In the order of their claims: the survey of a new scene; a change that could be a new hand;
+A frame gets one at most. In order of priority: the survey of a new scene; a change that could be a new hand;
 the place to which flow has taken a lost hand; a closer look at a small change; the place behind a lone hand; and all
 other change, for a hand that was overlooked.
 """
@@ -13,46 +13,47 @@ from bimanual_ros.detection.landmarks.changes import Changes
 from bimanual_ros.detection.landmarks.faces import Face
 from bimanual_ros.detection.landmarks.networks.inference import PALM_RESOLUTIONS
 from bimanual_ros.detection.landmarks.operator_rule import CHEST, OWN_SIDE, REACH, Operator
-from bimanual_ros.detection.landmarks.pair import Pair
-from bimanual_ros.detection.landmarks.trail import FAST, Trail
+from bimanual_ros.detection.landmarks.pair import HandPair
+from bimanual_ros.detection.landmarks.tracklet import FAST, Tracklet
 from bimanual_ros.detection.picture import Picture, Window, square
 from bimanual_ros.geometry import Array, Box, centre, enclosing
 
-SURVEY_GAP = 0.03  # s between searches of each kind
+# Each gap is the least time, in seconds, before a search of that kind.
+SURVEY_GAP = 0.03
 LOST_GAP = 0.075
 NEW_GAP = 0.125  # so that a hand is reported within 0.2 s of appearing
-EMERGING_GAP, EMERGING_TRIES = 0.03, 4  # in place of the last, for a change beside a hand that may cover the other
+EMERGING_GAP, EMERGING_TRIES = 0.03, 4  # replaces NEW_GAP for so many tries, while a hand may cover the other
 CLOSER_GAP = 0.03
 BEHIND_GAP = 0.25
 OVERLOOKED_GAP, LONGEST_OVERLOOKED_GAP = 0.6, 2.4  # it doubles while an arm keeps changing the picture
-CONTACT_GAP = 0.2  # in place of the last, while a hand may be behind the other
-CONTACT_MEMORY = 1.5  # s
+CONTACT_GAP = 0.2  # replaces OVERLOOKED_GAP after the hands have touched
+CONTACT_MEMORY = 1.5  # s after contact for which CONTACT_GAP applies
 CLOSER_TIME = 0.4  # s after which a small change is worth a closer look again
 BEHIND_PATIENCE = 0.8  # s for which the search behind a still hand goes on
 
 HAND_IN_WINDOW = 32.0  # px that a hand should measure in the network's input; below 20 it is often missed
 UNKNOWN_HAND = 48.0  # px, assumed when neither a face nor a hand is known; a larger one makes a larger change
-SMALL_CHANGE = 4 * UNKNOWN_HAND  # px across its window
-SIZE_MEMORY = 3.0  # s
+SMALL_CHANGE = 4 * UNKNOWN_HAND  # px; a change whose window is no larger gets a closer look
+SIZE_MEMORY = 3.0  # s for which the size of the last hand sets the zoom
 SMALLEST_SPAN = 2.6  # hand sizes across a window
 CHANGE_MARGIN = 1.0  # hand sizes added to what changed
 OWN_CHANGE = 0.75  # hand sizes around a followed hand in which it explains all change
-WAKE = 0.1  # s of travel that are added to this for a rushing hand
+WAKE = 0.1  # s; a blurred hand also explains the change along its path of this duration
 BODY_SPAN, BODY_DROP = 7.0, 2.6  # face sizes: the side of a window on the body, and its centre below the face
 QUARTER_SPAN = 0.56  # of the picture's longest side
-CLOSER_ZOOMS = (0.62, 0.5)
+CLOSER_ZOOMS = (0.62, 0.5)  # sides of the two closer windows, as shares of the first window's
 TILTS = (0.0, 0.5, -0.5)  # rad, in turn: a hand that is overlooked at one angle is often found at another
 
 
 @dataclass(frozen=True, slots=True)
-class Look:
+class SearchWindow:
     window: Window
     resolution: int
-    behind: Trail | None = None  # a hand to paint over
+    behind: Tracklet | None = None  # a hand to paint over
 
 
 class Search:
-    def __init__(self, pair: Pair, operator: Operator) -> None:
+    def __init__(self, pair: HandPair, operator: Operator) -> None:
         self._pair, self._operator = pair, operator
         self._new, self._overlooked = Changes(), Changes()
         self._survey: list[Window] | None = None
@@ -65,16 +66,16 @@ class Search:
         self._size = 0.0  # px; 0 when unknown
 
     @property
-    def deserted(self) -> bool:
+    def nobody_in_view(self) -> bool:
         """No face is in view, and no hand has lately been."""
         return not self._size
 
     @property
     def under_way(self) -> bool:
         """More searches are due in the very next frames."""
-        return bool(self._survey or (self._closer and self.deserted))
+        return bool(self._survey or (self._closer and self.nobody_in_view))
 
-    def plan(self, picture: Picture, changed: Array) -> Look | None:
+    def plan(self, picture: Picture, changed: Array) -> SearchWindow | None:
         self._new.add(changed)
         self._overlooked.add(changed)
         self._note_size(picture.time)
@@ -83,110 +84,118 @@ class Search:
             if not self._operator.is_free(picture.time):
                 self._new, self._overlooked, self._overlooked_time = Changes(), Changes(), picture.time
                 return None
-        look = self._surveying(picture) or self._for_new(picture) or self._for_lost(picture)
-        look = look or self._closer_look(picture) or self._behind_a_hand(picture) or self._for_overlooked(picture)
-        if look:
+        search = self._surveying(picture) or self._for_new(picture) or self._for_lost(picture)
+        search = search or self._closer_look(picture) or self._behind_a_hand(picture) or self._for_overlooked(picture)
+        if search:
             self._any_time = picture.time
-        return look
+        return search
 
     def _note_size(self, time: float) -> None:
-        if self._pair.trails:
-            self._size, self._size_time = max(trail.size for trail in self._pair.trails), time
+        if self._pair.tracklets:
+            self._size, self._size_time = max(tracklet.size for tracklet in self._pair.tracklets), time
         elif time - self._size_time > SIZE_MEMORY:
             self._size = self._operator.face.size if self._operator.face else 0.0
 
-    def _surveying(self, picture: Picture) -> Look | None:
+    def _surveying(self, picture: Picture) -> SearchWindow | None:
         if self._survey is None:
             self._survey = _survey(picture, self._operator.face)
         if not self._survey or picture.time - self._any_time < SURVEY_GAP:
             return None
         window, self._overlooked_time = self._survey.pop(0), picture.time
-        return Look(window, PALM_RESOLUTIONS[-1]) if self.deserted else self._zoomed(window)
+        return SearchWindow(window, PALM_RESOLUTIONS[-1]) if self.nobody_in_view else self._zoomed(window)
 
-    def _for_lost(self, picture: Picture) -> Look | None:
-        missed = [trail for trail in self._pair.trails if trail.missed and not trail.beyond_networks]
+    def _for_lost(self, picture: Picture) -> SearchWindow | None:
+        missed = [tracklet for tracklet in self._pair.tracklets if tracklet.missed and not tracklet.too_blurred]
         if not missed or picture.time - self._any_time < LOST_GAP:
             return None
-        return self._around(enclosing(*(square(*trail.centre, trail.size / 2) for trail in missed)), picture)
+        return self._around(enclosing(*(square(*tracklet.centre, tracklet.size / 2) for tracklet in missed)), picture)
 
-    def _for_new(self, picture: Picture) -> Look | None:
+    def _for_new(self, picture: Picture) -> SearchWindow | None:
         covered = self._pair.may_cover(picture.time)
         gap = EMERGING_GAP if covered and self._emerging_tries < EMERGING_TRIES else NEW_GAP
         if picture.time - self._new_time < gap:
             return None
         self._new_time, face = picture.time, self._operator.face
-        ignored = [_own_change(trail) for trail in self._pair.trails if not trail.missed or trail.beyond_networks]
+        ignored = [
+            _own_change(tracklet) for tracklet in self._pair.tracklets if not tracklet.missed or tracklet.too_blurred
+        ]
         box = self._change(self._new, picture, [*ignored, face.box] if face and not covered else ignored, like=face)
         self._emerging_tries = self._emerging_tries + 1 if box and covered else 0
         if not box:
             return None
-        look = self._around(box, picture)
-        if self.deserted and look.window.side <= SMALL_CHANGE and picture.time - self._closer_time > CLOSER_TIME:
-            self._closer, self._closer_time = _both_ends(box, look.window.side), picture.time
-        return look
+        search = self._around(box, picture)
+        if (
+            self.nobody_in_view
+            and search.window.side <= SMALL_CHANGE
+            and picture.time - self._closer_time > CLOSER_TIME
+        ):
+            self._closer, self._closer_time = _both_ends(box, search.window.side), picture.time
+        return search
 
-    def _closer_look(self, picture: Picture) -> Look | None:
+    def _closer_look(self, picture: Picture) -> SearchWindow | None:
         """With no face or hand to give the scale, a small change may be a hand that is smaller than assumed."""
-        if not (self._closer and self.deserted) or picture.time - self._any_time < CLOSER_GAP:
+        if not (self._closer and self.nobody_in_view) or picture.time - self._any_time < CLOSER_GAP:
             return None
-        return self._tilted(Look(self._closer.pop(0), PALM_RESOLUTIONS[0]))
+        return self._tilted(SearchWindow(self._closer.pop(0), PALM_RESOLUTIONS[0]))
 
-    def _behind_a_hand(self, picture: Picture) -> Look | None:
+    def _behind_a_hand(self, picture: Picture) -> SearchWindow | None:
         """Of two hands that touch, the palm network reports one."""
-        time, trails = picture.time, [trail for trail in self._pair.trails if not trail.missed]
-        if len(trails) != 1 or time - self._behind_time < BEHIND_GAP or time - self._any_time < LOST_GAP:
+        time, tracklets = picture.time, [tracklet for tracklet in self._pair.tracklets if not tracklet.missed]
+        if len(tracklets) != 1 or time - self._behind_time < BEHIND_GAP or time - self._any_time < LOST_GAP:
             return None
-        (trail,) = trails
-        if trail.idle or trail.speed > FAST or time - trail.moved > BEHIND_PATIENCE:
+        (tracklet,) = tracklets
+        if tracklet.idle or tracklet.speed > FAST or time - tracklet.moved > BEHIND_PATIENCE:
             return None
         self._behind_time = time
-        return self._tilted(Look(Window(*trail.centre, SMALLEST_SPAN * trail.size), PALM_RESOLUTIONS[0], trail))
+        return self._tilted(
+            SearchWindow(Window(*tracklet.centre, SMALLEST_SPAN * tracklet.size), PALM_RESOLUTIONS[0], tracklet)
+        )
 
-    def _tilted(self, look: Look) -> Look:
-        return replace(look, window=replace(look.window, angle=next(self._tilts)))
+    def _tilted(self, search: SearchWindow) -> SearchWindow:
+        return replace(search, window=replace(search.window, angle=next(self._tilts)))
 
-    def _for_overlooked(self, picture: Picture) -> Look | None:
-        time, trails = picture.time, self._pair.trails
+    def _for_overlooked(self, picture: Picture) -> SearchWindow | None:
+        time, tracklets = picture.time, self._pair.tracklets
         busy, at_contact = not self._operator.is_free(time), time - self._pair.last_contact < CONTACT_MEMORY
         # With nobody in view, the search for new hands leaves nothing out.
-        if self.deserted or (busy and sum(trail.sure for trail in trails) == 2):
+        if self.nobody_in_view or (busy and sum(tracklet.sure for tracklet in tracklets) == 2):
             self._overlooked, self._overlooked_time = Changes(), time
         gap = CONTACT_GAP if at_contact else self._overlooked_gap
         if time - self._overlooked_time < gap or time - self._any_time < LOST_GAP:
             return None
         self._overlooked_time = time
         box = self._change(self._overlooked, picture, [], like=self._operator.face if busy and not at_contact else None)
-        self._overlooked_gap = min(2 * gap, LONGEST_OVERLOOKED_GAP) if box and trails else OVERLOOKED_GAP
+        self._overlooked_gap = min(2 * gap, LONGEST_OVERLOOKED_GAP) if box and tracklets else OVERLOOKED_GAP
         return box and self._tilted(self._around(box, picture))
 
     def _change(self, changes: Changes, picture: Picture, ignored: list[Box], like: Face | None) -> Box | None:
-        face, trails, reach = self._operator.face, self._pair.trails, None
+        face, tracklets, reach = self._operator.face, self._pair.tracklets, None
         if self._pair.complete:  # both idle: only someone else's hand is of interest
-            ignored = [*ignored, *(square(*trail.centre, 2 * OWN_CHANGE * trail.size) for trail in trails)]
+            ignored = [*ignored, *(square(*tracklet.centre, 2 * OWN_CHANGE * tracklet.size) for tracklet in tracklets)]
             if face:
                 ignored.append((face.x - OWN_SIDE * face.size, 0, face.x + OWN_SIDE * face.size, picture.height))
         elif face and not self._operator.is_free(picture.time):
             reach = square(face.x, face.y + CHEST * face.size, REACH * face.size)
         return changes.take(picture, self._hand_size, reach, ignored, like)
 
-    def _around(self, box: Box, picture: Picture) -> Look:
+    def _around(self, box: Box, picture: Picture) -> SearchWindow:
         size = self._hand_size
         side = max(box[2] - box[0], box[3] - box[1]) + CHANGE_MARGIN * size
         return self._zoomed(picture.fitted(*centre(box), max(side, SMALLEST_SPAN * size)))
 
-    def _zoomed(self, window: Window) -> Look:
+    def _zoomed(self, window: Window) -> SearchWindow:
         wanted = HAND_IN_WINDOW * window.side / self._hand_size
         affordable = PALM_RESOLUTIONS if self._operator.face else PALM_RESOLUTIONS[:-1]
-        return Look(window, min(affordable, key=lambda resolution: abs(resolution - wanted)))
+        return SearchWindow(window, min(affordable, key=lambda resolution: abs(resolution - wanted)))
 
     @property
     def _hand_size(self) -> float:
         return self._size or UNKNOWN_HAND
 
 
-def _own_change(trail: Trail) -> Box:
-    wake = WAKE * trail.speed if trail.beyond_networks else 0.0
-    return square(*trail.centre, (OWN_CHANGE + wake) * trail.size)
+def _own_change(tracklet: Tracklet) -> Box:
+    wake = WAKE * tracklet.speed if tracklet.too_blurred else 0.0
+    return square(*tracklet.centre, (OWN_CHANGE + wake) * tracklet.size)
 
 
 def _both_ends(box: Box, side: float) -> list[Window]:

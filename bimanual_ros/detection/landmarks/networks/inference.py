@@ -14,10 +14,10 @@ import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 from ai_edge_litert.interpreter import Interpreter
 
+from bimanual_ros.detection.landmarks.measurement import Measurement, direction
 from bimanual_ros.detection.landmarks.networks.appearance import LAYER_SIDE, appearance
 from bimanual_ros.detection.landmarks.networks.files import FACE, FULL_LANDMARKS, LITE_LANDMARKS, PALM, networks_folder
-from bimanual_ros.detection.landmarks.networks.quantisation import Graph
-from bimanual_ros.detection.landmarks.sightings import Sighting, direction
+from bimanual_ros.detection.landmarks.networks.quantisation import NetworkGraph
 from bimanual_ros.detection.picture import Window
 from bimanual_ros.geometry import Array
 from bimanual_ros.records.detections import NO_APPEARANCE
@@ -39,7 +39,7 @@ RANGES_FILE = Path(__file__).with_name("landmark_ranges.json")
 
 
 @dataclass(frozen=True, slots=True)
-class Find:
+class BoxDetection:
     """A palm or a face, in the upright picture."""
 
     score: float
@@ -65,8 +65,8 @@ class BoxNetwork:
         self._anchors = {side: _anchors(side, layers) for side in resolutions}
         self._darkest = darkest
 
-    def find(self, pixels: Array, window: Window, least_score: float) -> list[Find]:
-        """`pixels` are the window's, in RGB. The best find comes first."""
+    def find(self, pixels: Array, window: Window, least_score: float) -> list[BoxDetection]:
+        """`pixels` are the window's, in RGB. The best detection comes first."""
         resolution = len(pixels)
         scaled = pixels * np.float32((1 - self._darkest) / 255)
         boxes, logits = self._runners[resolution](scaled + np.float32(self._darkest) if self._darkest else scaled)
@@ -77,23 +77,25 @@ class BoxNetwork:
         # Centre, size, then key points: a palm's first is the wrist, and its third the middle finger's base.
         boxes = boxes[likely, :10]
         boxes[:, :2] += self._anchors[resolution][likely]
-        placement, finds = window.placement(resolution), []
+        placement, detections = window.placement(resolution), []
         while scores.any():
             best = scores.argmax()
             same = np.abs(boxes[:, :2] - boxes[best, :2]).max(axis=1) <= SAME_OBJECT * abs(boxes[best, 2])
             box = (scores * same) @ boxes / (scores @ same)
             x, y = (placement[:, :2] @ box[:2] + placement[:, 2]).tolist()
             side = float(box[2:4].max()) * window.side / resolution
-            finds.append(Find(float(scores[best]), x, y, side, window.angle + direction(*(box[8:10] - box[4:6]))))
+            detections.append(
+                BoxDetection(float(scores[best]), x, y, side, window.angle + direction(*(box[8:10] - box[4:6])))
+            )
             scores[same] = 0
-        return [find for find in finds if find.side > 0]
+        return [detection for detection in detections if detection.side > 0]
 
 
 class LandmarkNetwork:
     def __init__(self, path: Path, tells_appearance: bool = False) -> None:
         self._run = Runner(_quantised(path, tells_appearance), LANDMARK_RESOLUTION)
 
-    def sight(self, pixels: Array, window: Window) -> Sighting:
+    def measure(self, pixels: Array, window: Window) -> Measurement:
         """`pixels` are the window's, in RGB, with the fingers upwards."""
         places, presence, right, _, *layer = self._run((pixels ^ 128).view(np.int8))
         placement = window.placement(LANDMARK_RESOLUTION)
@@ -102,7 +104,7 @@ class LandmarkNetwork:
         depths = places[:, 2] * np.float32(DEPTH_SCALE * window.side / LANDMARK_RESOLUTION)
         looks = appearance(layer[0]) if layer else NO_APPEARANCE
         # MediaPipe calls this output "left", but expects a mirrored picture.
-        return Sighting(points, depths, float(presence[0]), log_odds(float(right[0])), looks)
+        return Measurement(points, depths, float(presence[0]), log_odds(float(right[0])), looks)
 
 
 class Networks:
@@ -131,7 +133,7 @@ class Runner:
 
 @functools.cache
 def _quantised(path: Path, tells_appearance: bool) -> bytes:
-    graph = Graph(path.read_bytes())
+    graph = NetworkGraph(path.read_bytes())
     if tells_appearance:
         graph.expose(LAYER_SIDE)
     return graph.quantised(json.loads(RANGES_FILE.read_text())[path.name])

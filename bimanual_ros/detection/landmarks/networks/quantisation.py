@@ -20,7 +20,7 @@ RELU6_RANGE = (0.0, 6.0)
 SMALLEST_WEIGHT = 1e-4  # keeps the bias of a channel without weights within 32 bits
 
 
-class Graph:
+class NetworkGraph:
     """A network whose trunk of convolutions ends in a mean over the picture."""
 
     def __init__(self, content: bytes) -> None:

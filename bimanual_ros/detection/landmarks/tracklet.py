@@ -1,4 +1,4 @@
-"""One hand as the learned detector follows it: measured now and then, carried by flow between."""
+"""A tracklet: one hand, followed without a break. The network measures it now and then, and flow moves it between."""
 
 import math
 
@@ -7,15 +7,15 @@ import numpy as np
 from bimanual_ros.detection.camera_motion import Motion
 from bimanual_ros.detection.landmarks.blur import colour_of, moving_patch
 from bimanual_ros.detection.landmarks.flow import Patch
-from bimanual_ros.detection.landmarks.networks.inference import Find
-from bimanual_ros.detection.landmarks.sightings import (
-    Sighting,
+from bimanual_ros.detection.landmarks.measurement import (
+    Measurement,
     bounds,
     palm_centre,
     pointing,
     separation,
     window_around,
 )
+from bimanual_ros.detection.landmarks.networks.inference import BoxDetection
 from bimanual_ros.detection.picture import Picture, Window
 from bimanual_ros.geometry import Array, centre
 from bimanual_ros.records.detections import NO_SILHOUETTE, HandDetection
@@ -26,45 +26,49 @@ USUAL_WINDOW = 1.4  # hand sizes
 LONGEST_GUESS = 0.15  # s for which a velocity is trusted
 MOVING, FAST = 0.3, 2.8  # hand sizes/s; a fast hand is blurred
 RUSHING = 6.0  # hand sizes/s; once the networks have missed so fast a hand, they wait for it to slow down
-LONGEST_RUSH = 0.25  # s of such waiting
+LONGEST_RUSH = 0.25  # s for which the networks wait at most
 SURE_SCORE = 0.8
-MISSED_SCORE = 0.2  # while the network misses the hand, which only flow or colour then follow
-MASKED_CREDIT = 0.6  # of a score that was won with the other hand painted over
+MISSED_SCORE = 0.2  # reported while the network misses the hand and only flow or colour follow it
+MASKED_CREDIT = 0.6  # a score counts by this share if the other hand was painted over
 SAME_PALM, SAME_ANGLE = 0.28, 0.4  # hand sizes and rad within which a palm is this hand's
 
 # The network is asked again when the staleness of its last answer reaches 1.
 SHORTEST_GAP, LONGEST_GAP = 0.075, 0.6  # s
-URGENT_STALENESS = 3.0  # does not wait for the shortest gap
+URGENT_STALENESS = 3.0  # at this staleness the network is asked before the shortest gap is over
 TRAVEL_STALENESS = 1.5  # for each hand size travelled
 SCATTER_STALENESS = 10.0  # for each hand size by which the landmarks moved apart: fingers at work
 SCATTER_NOISE = 0.006  # hand sizes
 SURPRISE_STALENESS = 4.0  # for each hand size by which the last answer differed from the flow's
 COLOUR_PULL = 0.8  # of the way from where flow puts a blurred hand to where its colour is
-BLURRING = 1.0  # hand sizes/s; a hand that was read at more is read again once it slows
-SETTLED = 0.4  # to this share of that speed
-IDLE_PACE = 0.4  # at which an idle hand grows stale
+BLURRING = 1.0  # hand sizes/s; landmarks measured at a higher speed are blurred
+SETTLED = 0.4  # they are measured again when the hand has slowed to this share of that speed
+IDLE_PACE = 0.4  # an idle hand's staleness grows at this share of the usual rate
 LOST_MISMATCH = 0.5  # flow that matches worse than this has lost the hand
 
 
-class Trail:
-    def __init__(self, number: int, sighting: Sighting, time: float, masked: bool) -> None:
+class Tracklet:
+    def __init__(self, number: int, measurement: Measurement, time: float, masked: bool) -> None:
         self.number = number
-        self.points = sighting.points
-        self.size = sighting.size  # px
-        self.right_evidence = sighting.right_evidence  # smoothed
-        self.idle = self.close = False  # close: large, in a view that shows no face
-        self.time = time  # s, as are the next, each of the last frame in which
-        self._seen = self._looked = time  # the network saw the hand, or was asked
-        self.moved = self.was_sure = time  # it moved, or was beyond doubt
-        self.doubted = -math.inf  # the network had trouble that blur does not explain
-        self.rushed = -math.inf  # flow or colour followed the hand at speed
+        self.points = measurement.points
+        self.size = measurement.size  # px
+        self.right_evidence = measurement.right_evidence  # smoothed
+        self.idle = False  # the hand hangs or rests
+        self.close = False  # the hand is large, in a view that shows no face
+        # All times are in seconds.
+        self.time = time  # of the present frame
+        self._seen = time  # when the network last saw the hand
+        self._queried = time  # when the network was last asked about it
+        self.moved = time  # when the hand last moved
+        self.was_sure = time  # when its score was last high
+        self.doubted = -math.inf  # when the network last had trouble that blur does not explain
+        self.rushed = -math.inf  # when flow or colour last followed the hand at speed
         self.missed_since: float | None = None
-        self._sightings = 0
+        self._measurements = 0
         self._velocity = (0.0, 0.0)  # px/s, less the camera's
         self._patch: Patch | None = None
         self._colour: Array | None = None
         self._misses, self._covered = 0, False
-        self.see(sighting, masked)
+        self.update(measurement, masked)
 
     @property
     def missed(self) -> bool:
@@ -72,7 +76,7 @@ class Trail:
 
     @property
     def credibility(self) -> float:
-        return 0.0 if self.missed else self.sighting.score * (MASKED_CREDIT if self.masked else 1.0)
+        return 0.0 if self.missed else self.measurement.score * (MASKED_CREDIT if self.masked else 1.0)
 
     @property
     def sure(self) -> bool:
@@ -81,7 +85,7 @@ class Trail:
     @property
     def steady(self) -> bool:
         """It is no longer new, and not missed."""
-        return (self._sightings > 1 or self.idle) and not self.missed
+        return (self._measurements > 1 or self.idle) and not self.missed
 
     @property
     def speed(self) -> float:
@@ -89,9 +93,9 @@ class Trail:
         return math.hypot(*self._velocity) / self.size
 
     @property
-    def beyond_networks(self) -> bool:
-        """Too blurred for them, as they have just shown. Flow and colour follow it meanwhile."""
-        return self.missed and not self._covered and self.speed > RUSHING and self.time - self._looked < LONGEST_RUSH
+    def too_blurred(self) -> bool:
+        """The network has just missed this hand at high speed. Flow and colour follow it until it slows down."""
+        return self.missed and not self._covered and self.speed > RUSHING and self.time - self._queried < LONGEST_RUSH
 
     def window(self) -> Window:
         """A hand that is missed again and again has turned: most often upwards, as it was raised."""
@@ -99,8 +103,8 @@ class Trail:
             return Window(*self.centre, USUAL_WINDOW * self.size)
         return window_around(self.points, (USUAL_WINDOW if self.missed else SMALLEST_WINDOW) * self.size)
 
-    def carry(self, picture: Picture, motion: Motion, alone: bool) -> None:
-        """`alone`: no other hand is near, that this one could be taken for by its colour."""
+    def propagate(self, picture: Picture, motion: Motion, alone: bool) -> None:
+        """Move the landmarks into this picture. Colour is used only if the hand is `alone`: both have one colour."""
         elapsed, self.time = picture.time - self.time, picture.time
         if self._patch is None or elapsed <= 0:
             return
@@ -139,27 +143,29 @@ class Trail:
 
     def is_due(self) -> bool:
         """Whether the landmark network has something to add."""
-        rested = self.time - self._looked >= SHORTEST_GAP
-        if self.beyond_networks:
+        rested = self.time - self._queried >= SHORTEST_GAP
+        if self.too_blurred:
             return False
         if self.missed:  # a fast hand has probably turned too, and the palm network will do better
-            return rested if self.speed <= FAST else self.time - self._looked >= 2 * SHORTEST_GAP
-        if self._sightings == 1 and not self.idle:  # a palm gives only a rough window
+            return rested if self.speed <= FAST else self.time - self._queried >= 2 * SHORTEST_GAP
+        if self._measurements == 1 and not self.idle:  # a palm gives only a rough window
             return rested
         return self._staleness >= (1 if rested else URGENT_STALENESS)
 
-    def see(self, sighting: Sighting, masked: bool = False) -> None:
-        self._sightings += 1
-        weight = max(1 - math.exp((self._seen - self.time) / SMOOTHING_TIME), 1 / self._sightings)
-        self.size += weight * (sighting.size - self.size)
-        self.right_evidence += weight * (sighting.right_evidence - self.right_evidence)
-        surprise = separation(sighting.points, self.points) / self.size
-        self._staleness: float = (SURPRISE_STALENESS * surprise + 1 - sighting.score) * (IDLE_PACE if self.idle else 1)
-        self.sighting, self.masked, self.angle = sighting, masked, pointing(sighting.points)
+    def update(self, measurement: Measurement, masked: bool = False) -> None:
+        self._measurements += 1
+        weight = max(1 - math.exp((self._seen - self.time) / SMOOTHING_TIME), 1 / self._measurements)
+        self.size += weight * (measurement.size - self.size)
+        self.right_evidence += weight * (measurement.right_evidence - self.right_evidence)
+        surprise = separation(measurement.points, self.points) / self.size
+        self._staleness: float = (SURPRISE_STALENESS * surprise + 1 - measurement.score) * (
+            IDLE_PACE if self.idle else 1
+        )
+        self.measurement, self.masked, self.angle = measurement, masked, pointing(measurement.points)
         self._seen, self.missed_since, self._misses = self.time, None, 0
         self._read_speed: float = self.speed
-        self._note_look()
-        self._place(sighting.points)
+        self._note_query()
+        self._place(measurement.points)
 
     def miss(self, covered: bool) -> None:
         """`covered`: the other hand is so near that it may be the cause."""
@@ -167,20 +173,20 @@ class Trail:
             self.missed_since, self._covered = self.time, covered
         self.masked = False
         self._misses += 1
-        self._note_look()
+        self._note_query()
 
-    def explains(self, palm: Find) -> bool:
+    def explains(self, palm: BoxDetection) -> bool:
         """Whether the palm is this hand's, as it is already known."""
         apart = math.dist(palm_centre(self.points), (palm.x, palm.y)) / self.size
         if self.missed or apart > SAME_PALM:
             return False
         return (self.sure and apart < SAME_PALM / 2) or math.cos(palm.angle - self.angle) > math.cos(SAME_ANGLE)
 
-    def move_to(self, palm: Find) -> None:
+    def move_to(self, palm: BoxDetection) -> None:
         cos, sin = math.cos(palm.angle - self.angle), math.sin(palm.angle - self.angle)
         turned = (self.points - palm_centre(self.points)) @ np.array([[cos, sin], [-sin, cos]])
         self._place((turned + np.array([palm.x, palm.y])).astype(np.float32))
-        self.angle, self._looked = palm.angle, self.time
+        self.angle, self._queried = palm.angle, self.time
 
     def remember(self, picture: Picture) -> None:
         if self._seen == self.time and (self._colour is None or (self.sure and self.speed < FAST)):
@@ -190,14 +196,14 @@ class Trail:
 
     def detection(self) -> HandDetection:
         shape = np.empty((len(self.points), 3), np.float32)
-        shape[:, :2], shape[:, 2] = self.points - self.centre, self.sighting.depths
-        score, right = (MISSED_SCORE, 0.0) if self.missed else (self.sighting.score, self.sighting.right_evidence)
+        shape[:, :2], shape[:, 2] = self.points - self.centre, self.measurement.depths
+        score, right = (MISSED_SCORE, 0.0) if self.missed else (self.measurement.score, self.measurement.right_evidence)
         measured = self._seen == self.time and not self.missed
-        looks = shape.ravel() / self.size, NO_SILHOUETTE, self.sighting.appearance
+        looks = shape.ravel() / self.size, NO_SILHOUETTE, self.measurement.appearance
         return HandDetection(self.box, self.size, score, right, measured, self.number, *looks, missed=self.missed)
 
-    def _note_look(self) -> None:
-        self._looked = self.time
+    def _note_query(self) -> None:
+        self._queried = self.time
         if not (self.sure or self.speed > FAST or self.idle):
             self.doubted = self.time
 

@@ -17,7 +17,7 @@ WINDOW_SCALE, WINDOW_SHIFT = 2.0, 0.1  # of the landmarks' extent: the window's 
 
 
 @dataclass(frozen=True, slots=True)
-class Sighting:
+class Measurement:
     """What the landmark network saw in one window."""
 
     points: Array  # 21 x (x, y): px in the upright picture
