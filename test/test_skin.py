@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from bimanual_ros.config import Config
-from bimanual_ros.detection.blobs.skin import CALIBRATION_FINDS, SkinDetector
+from bimanual_ros.detection.blobs.skin import CALIBRATION_HANDS, SkinDetector
 from bimanual_ros.detection.blobs.skin_colours import HAND_PRIOR, SHADING, SkinColours
 from bimanual_ros.geometry import centre
 from bimanual_ros.pipeline import Pipeline
@@ -50,7 +50,7 @@ def learned_find(place):
 
 def calibrated(image):
     detector = SkinDetector()
-    for _ in range(CALIBRATION_FINDS // 2):
+    for _ in range(CALIBRATION_HANDS // 2):
         assert not detector.calibrated
         detector.learn(image, [learned_find(place) for place in PLACES])
     assert detector.calibrated
