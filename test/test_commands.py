@@ -201,11 +201,11 @@ def test_an_example_whose_clip_is_gone_needs_replace_but_one_recorded_again_does
 
 
 def test_a_model_of_the_first_release_is_retrained_from_clips_of_the_same_names(bimanual):
-    shutil.copy(Path(__file__).with_name("models") / "format-1.npz", "gestures.model")
-    for label in ("spread", "wave"):
-        Path("first", label).mkdir(parents=True)
-        shutil.copy("examples/spread/1.mp4", f"first/{label}/0")
-    assert "2 gestures from 2 examples" in bimanual("train", "first", *TRAIN[2:])
+    shutil.copy(Path(__file__).with_name("released") / "gestures.npz", "gestures.model")
+    for each in load_model("gestures.model").examples:
+        Path("first", each.label).mkdir(parents=True, exist_ok=True)
+        shutil.copy("examples/spread/1.mp4", Path("first", each.label, each.name))
+    assert "3 gestures from 7 examples" in bimanual("train", "first", *TRAIN[2:])
 
 
 @pytest.mark.parametrize("option", [(), ("--add",), ("--replace",)])

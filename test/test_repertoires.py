@@ -161,14 +161,13 @@ def test_a_stored_model_keeps_its_repertoires(tmp_path):
     assert labels(load_model(tmp_path / "model"), rubbing(2, 9)) == ["backs"]
 
 
-@pytest.mark.parametrize(("name", "appearances"), [("format-1-learned", False), ("format-2", True)])
-def test_a_model_of_each_format_opens_whole_and_learns_more(name, appearances):
-    stored = load_model(Path(__file__).with_name("models") / f"{name}.npz")
+def test_a_model_of_format_2_opens_whole_and_learns_more():
+    stored = load_model(Path(__file__).with_name("models") / "format-2.npz")
     ((first, *others),), original = (each.tracks for each in stored.examples), looking(1, rubbing(1, 0, seconds=2))
     assert len(others) == len(original) - 1
     for hand, twin in zip(first.hands, original[0].hands, strict=True):
         assert (*hand.box, *hand.shape) == pytest.approx((*twin.box, *twin.shape))
-        assert hand.appearance.tolist() == (twin.appearance.tolist() if appearances else [])
+        assert hand.appearance.tolist() == twin.appearance.tolist()
     assert labels(stored, looking(1, rubbing(1, 9))) == ["palms"]
     more = teach([*stored.examples, Example("backs", "new", looking(2, rubbing(2, 0)))])
     assert labels(more, looking(2, rubbing(2, 9))) == ["backs"]

@@ -4,7 +4,6 @@ import json
 import subprocess
 import sys
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -39,12 +38,6 @@ def test_a_stored_model_gives_the_same_events_and_can_be_taught_again(saved):
     again = teach([each for each in model.examples if each.label != "clap"], model.options)
     assert labels(again, tracks) == ["spread"]
     assert again.id != model.id
-
-
-def test_a_model_stored_by_the_first_release_opens_whole():
-    model = load_model(Path(__file__).with_name("models") / "format-1.npz")
-    assert [(each.label, each.name) for each in model.examples] == [("spread", "0"), ("wave", "0")]
-    assert labels(model, shown("spread", "cross", "wave")[0]) == ["spread", "wave"]
 
 
 def test_a_model_fitted_by_another_release_is_taught_again_from_its_examples(saved):
