@@ -167,6 +167,12 @@ class Benchmark:
         save_model(teach([take(g, n) for g in range(gestures) for n in range(examples)]), path)
         return path
 
+    @cache  # noqa: B019
+    def real_model(self) -> Path:
+        clips, path = enumerate(self.footage[:5]), self.folder / "real.model"
+        save_model(teach([Example(str(n), "1", [r.tracks for r in Pipeline().run(clip)]) for n, clip in clips]), path)
+        return path
+
     def real_video(self, width: int, height: int) -> Path:
         """The footage, scaled to the height and padded to the width."""
         frames = islice((frame for clip in self.footage for frame in open_source(clip)), 300 if self.quick else 600)
@@ -228,6 +234,31 @@ class Benchmark:
             bag = write_bag(self.folder / name, stream(VirtualCamera()).images(), **options)
             blink = write_bag(self.folder / f"blink {name}", islice(stream(VirtualCamera()).images(), 2), **options)
             self.every_way(f"640x480, {name}", bag, {"model": str(self.model())}, blink)
+
+    def tracks(self) -> None:
+        """Recorded tracks of a video that is played again and again; each command's start-up counts."""
+        videos = {"threshold": (write_video(self.folder / "once.mp4", stream(SMALL).images()), self.model(15, 5))}
+        if self.footage:
+            videos["learned"] = self.real_video(640, 480), self.real_model()
+        for detector, (video, model) in videos.items():
+            once, bag = self.folder / f"once {detector}", self.folder / f"tracks {detector}"
+            words = ("track", video, "--detector", detector)
+            with open_source(video) as opened:
+                frames, rate = opened.frame_count, opened.frame_rate
+            added = command(*words, "--record", once).cpu - command(*words).cpu
+            row("track", "command", f"--record adds, {detector}", per_frame(added, frames))
+            repeats = round((200 if self.quick else 1800) * rate / frames)
+            command("track", *[once] * repeats, "--record", bag)
+            seconds = repeats * frames / rate
+            given = f"{seconds:.0f} s of tracks, {detector}"
+            row("read", "API", given, per_frame(call(drain, open_source(bag)).cpu, repeats * frames))
+            costs = {
+                ("run", "API"): call(drain, Pipeline(model).run(bag)),
+                **{(name, "command"): command(name, "--model", model, bag) for name in ("run", "evaluate")},
+                **({("run", "ROS"): replay(bag, model=model)} if HAS_ROS else {}),
+            }
+            for (feature, interface), cost in costs.items():
+                row(feature, interface, given, f"{seconds / cost.cpu:.0f} times real time", "50" * (interface != "ROS"))
 
     def lengths(self) -> None:
         images, target = list(stream(SMALL).images()), "10 times the input, 11 times the time"
@@ -306,15 +337,13 @@ class Benchmark:
         if not (self.footage and HAS_ROS):
             row("graph", "ROS", "", "not timed: it needs --footage, and the environment of scripts/setup")
             return
-        clips = enumerate(self.footage[:5])
-        model = self.folder / "real.model"
-        save_model(teach([Example(str(n), "1", [r.tracks for r in Pipeline().run(clip)]) for n, clip in clips]), model)
-        arguments = (self.real_video(640, 480), model, "--seconds", "4" if self.quick else "14")  # and 6 s more
+        seconds = "4" if self.quick else "14"  # and 6 s more
+        arguments = (self.real_video(640, 480), self.real_model(), "--seconds", seconds)
         status = subprocess.call([sys.executable, ROOT / "benchmarks/ros/delay.py", *arguments])
         row("graph", "ROS", "640x480 at 30 Hz", "not met, see above" if status else "met", "no frame lost, 33 ms")
 
 
-PARTS = ("start", "sizes", "rates", "formats", "lengths", "vocabularies", "folders", "extras", "graph")
+PARTS = ("start", "sizes", "rates", "formats", "tracks", "lengths", "vocabularies", "folders", "extras", "graph")
 
 
 def main() -> None:

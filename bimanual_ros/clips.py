@@ -14,7 +14,7 @@ from bimanual_ros.features.packed import PackedTracks
 from bimanual_ros.parallel import on_all_cores
 from bimanual_ros.pipeline import Pipeline
 from bimanual_ros.recognition.examples import IGNORED_LABEL, POSTURE_PREFIX, Example
-from bimanual_ros.sources.opening import bag_files, natural_order, open_source
+from bimanual_ros.sources.opening import bag_files, holds_tracks, natural_order
 from bimanual_ros.teaching.origins import ClipExample, Origin
 from bimanual_ros.teaching.review import example_problem, length_problem
 
@@ -61,7 +61,8 @@ def track_examples(
     if detector:
         examples = map(partial(_tracked, Pipeline(config=config, detector=detector)), clips)
     else:
-        _pipeline(settings).load_detector()  # before the workers start: it fetches the networks, or says why not
+        if not all(holds_tracks(clip.path, config.camera) for clip in clips):
+            _pipeline(settings).load_detector()  # before the workers start: it fetches the networks, or says why not
         examples = on_all_cores(partial(_tracked_in_worker, settings), clips)
     problems = []
     for clip, example in zip(clips, examples, strict=True):
@@ -106,7 +107,7 @@ def _tracked_in_worker(settings: tuple[tuple[str, Any], ...], clip: Clip) -> Exa
 
 def _tracked(pipeline: Pipeline, clip: Clip) -> Example:
     tracks = []
-    with open_source(clip.path, pipeline.config.camera) as source:
+    with pipeline.open(clip.path) as source:
         for result in pipeline.run(source):
             if result.origin:
                 raise InputError(f"{clip.path}: its time jumps at {result.time:.1f} s; an example must be unbroken")

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from bimanual_ros.detection.detectors import DETECTORS
 from bimanual_ros.detection.fed_hands import fed_hands
 from bimanual_ros.detection.settings import SegmentationSettings
 from bimanual_ros.detection.stage import Segmentation
-from bimanual_ros.errors import InputError
+from bimanual_ros.errors import InputError, naming
 from bimanual_ros.features.landmarks import LANDMARKS
 from bimanual_ros.fusion.stage import Fusion
 from bimanual_ros.geometry import Array, Box
@@ -26,8 +27,10 @@ from bimanual_ros.records.outcomes import Gesture, Outcome
 from bimanual_ros.records.postures import Postures
 from bimanual_ros.records.segments import SegmentEvent
 from bimanual_ros.records.tracks import HandTracks, Side
+from bimanual_ros.sources.camera import is_camera
 from bimanual_ros.sources.clock import SECOND, SourceTime, StreamClock
 from bimanual_ros.sources.opening import open_source
+from bimanual_ros.sources.source import Source
 from bimanual_ros.teaching.model_file import load_model
 from bimanual_ros.tracking.tracker import Tracker
 
@@ -105,7 +108,7 @@ class Pipeline:
             kind.require_fingers("postures")
 
     def load_detector(self) -> Segmentation:
-        """The first image does this too. `feed_hands` needs no detector, and so no download."""
+        """The first image does this too. Recorded tracks and `feed_hands` need no detector, and so no download."""
         if not self._segmentation:
             config = config_for(self.model, self.config) if self.model and not self._detector else self.config
             self._segmentation = Segmentation(config.segmentation, self._detector)
@@ -122,7 +125,9 @@ class Pipeline:
         self._clock = StreamClock()
         self._source_time = SourceTime()
 
-    def step(self, frame: Frame) -> Result:
+    def step(self, frame: Frame | HandTracks) -> Result:
+        if isinstance(frame, HandTracks):
+            return self._recognise(frame)
         return self._recognise(self._tracker.step(self.load_detector().step(frame)), frame)
 
     def _recognise(self, tracks: HandTracks, frame: Frame | None = None) -> Result:
@@ -178,16 +183,27 @@ class Pipeline:
         stamp = round(time * SECOND) + 1  # a stamp of 0 would mean "unknown"
         return self._clock.moment(stamp, stamp)
 
-    def run(self, source: str | Path | Iterable[Frame]) -> Iterator[Result]:
-        """A result for every frame of a video, bag or camera, from a fresh state."""
-        self.load_detector()
+    @contextmanager
+    def open(self, name: str | Path) -> Iterator[Source]:
+        """A source for `run`. Recorded tracks must be from the detector of the model or the settings."""
+        if isinstance(name, str) and is_camera(name):
+            self.load_detector()  # first, or the camera's frames would wait for it
+        with open_source(name, self.config.camera) as source:
+            if self.model and (view := source.recorded_view):
+                with naming(name):
+                    self.model.check_detector(view.detector, view.hand_kind)
+            source.check_detector(self._detector.name if self._detector else self.config.given.get("detector"))
+            yield source
+
+    def run(self, source: str | Path | Iterable[Frame | HandTracks]) -> Iterator[Result]:
+        """A result for every frame of a video, camera, or bag of images or tracks, from a fresh state."""
         if isinstance(source, str | Path):
-            with open_source(source, self.config.camera) as frames:
+            with self.open(source) as frames:
                 yield from self.run(frames)
             return
         self.restart()
         for frame in source:
             yield self.step(frame)
 
-    def gestures(self, source: str | Path | Iterable[Frame]) -> Iterator[Gesture]:
+    def gestures(self, source: str | Path | Iterable[Frame | HandTracks]) -> Iterator[Gesture]:
         return (gesture for result in self.run(source) if (gesture := result.gesture))

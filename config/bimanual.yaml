@@ -12,7 +12,7 @@
     # camera_rate: 30.0
     ## Four-letter format asked of a device, such as MJPG or YUYV; empty keeps its own.
     # pixel_format: ""
-    ## The image topic to read from a bag that has several.
+    ## The topic of images or hands to read from a bag that has several.
     # bag_topic: ""
 
     ######## segmentation

@@ -139,7 +139,7 @@ def test_bags_from_other_recorders_are_read(shared_data):
 
 def test_a_bag_with_no_image_topic_lists_its_topics(tmp_path):
     bag = write_messages(tmp_path / "talk", [("/chatter", EPOCH, ROS2.types["std_msgs/msg/String"]("hi"))])
-    with pytest.raises(InputError, match=r"has no images; its topics are: /chatter \(std_msgs/msg/String\)"):
+    with pytest.raises(InputError, match=r"has no images or hands; its topics are: /chatter \(std_msgs/msg/String\)"):
         read(bag)
 
 
@@ -147,7 +147,7 @@ def test_a_bag_with_several_image_topics_lists_them_and_takes_a_choice(tmp_path)
     bag = write_messages(tmp_path / "two", [(t, EPOCH, image_message(IMAGES[n])) for n, t in enumerate(("/a", "/b"))])
     with pytest.raises(InputError, match=r"several image topics.*: /a, /b"):
         read(bag)
-    with pytest.raises(InputError, match=r"no images on /c.*/a .*/b "):
+    with pytest.raises(InputError, match=r"no images or hands on /c.*/a .*/b "):
         read(bag, bag_topic="/c")
     assert read(bag, bag_topic="b")[0].image.mean() == LEVELS[1]
 

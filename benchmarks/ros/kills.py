@@ -12,8 +12,8 @@ from pathlib import Path
 from common import RATE, parser, pictures, workplace
 from running import Driver, Probe, Stages, stamp_of
 
-from bimanual_ros.ros.conversion import to_stamp
 from bimanual_ros.ros.plan import STAGES
+from bimanual_ros.sources.clock import to_stamp
 from bimanual_ros.teaching.model_file import load_model, save_model
 from bimanual_ros.teaching.training import teach
 

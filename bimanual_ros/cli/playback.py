@@ -12,14 +12,13 @@ from bimanual_ros.cli.terminal import watched
 from bimanual_ros.errors import InputError
 from bimanual_ros.overlay import Overlay
 from bimanual_ros.pipeline import Pipeline, Result
-from bimanual_ros.sources.opening import open_source
 from bimanual_ros.sources.source import Source
 
 _CODECS = {".mp4": "mp4v", ".mov": "mp4v", ".mkv": "mp4v", ".avi": "MJPG", ".webm": "VP80"}
 
 
 def add_playback(parser: argparse.ArgumentParser) -> None:
-    kinds = "a video, a bag, or a camera's index, device path or GStreamer pipeline"
+    kinds = "a video, a bag of images or tracks, or a camera's index, device path or GStreamer pipeline"
     parser.add_argument("sources", nargs="+", metavar="SOURCE", help=kinds)
     parser.add_argument("--json", action="store_true", help="print JSON lines")
     parser.add_argument("--video", type=Path, metavar="FILE", help="write an annotated video of all the sources")
@@ -36,8 +35,7 @@ class AnnotatedVideo:
         self._frames = 0
 
     def add(self, result: Result, frame_rate: float) -> None:
-        if not result.frame:
-            raise InputError(f"{self._path}: there is no image to draw on")
+        assert result.frame
         image = self._overlay.draw(result.frame.image, result.tracks, result.segment, result.outcome, result.postures)
         if not self._writer.isOpened():
             self._size = image.shape[1], image.shape[0]
@@ -66,12 +64,13 @@ def _count_frames(path: Path) -> int:
 @contextmanager
 def playing(pipeline: Pipeline, arguments: argparse.Namespace) -> Iterator[Iterator[tuple[Source, int, Result]]]:
     """Each frame's source, number and result. Leaving the block releases the camera and finishes the video."""
-    pipeline.load_detector()  # before a camera opens, and its frames begin to wait
     video = arguments.video and AnnotatedVideo(arguments.video, *arguments.sources)
 
     def results() -> Generator[tuple[Source, int, Result], None, None]:
         for name in arguments.sources:
-            with open_source(name, pipeline.config.camera) as source:
+            with pipeline.open(name) as source:
+                if video and source.recorded_view:
+                    raise InputError(f"{name}: holds tracks and no images, so --video has nothing to draw on")
                 for number, result in enumerate(pipeline.run(watched(source))):
                     if video:
                         video.add(result, source.frame_rate)

@@ -74,7 +74,6 @@ def run(arguments: argparse.Namespace) -> None:
 
 def _teach_from_camera(lesson: Lesson, path: Path, config: Config) -> Revision:
     from bimanual_ros.pipeline import Pipeline, config_for
-    from bimanual_ros.sources.opening import open_source
     from bimanual_ros.teaching.model_file import load_model
 
     check_output(path)
@@ -84,7 +83,7 @@ def _teach_from_camera(lesson: Lesson, path: Path, config: Config) -> Revision:
         with naming(path):
             config = config_for(model, config)
     pipeline = Pipeline(config=config)
-    with open_source(config.graph.source, config.camera) as source:
+    with pipeline.open(config.graph.source) as source:
         _introduce()
         for result in pipeline.run(_frames(source)):
             if progress := (lesson.undo() if _wants_undo() else None) or lesson.step(result.tracks):

@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
-from bimanual_ros.records.frames import Frame
 from bimanual_ros.sources.source import Source
 
 Item = TypeVar("Item")
@@ -21,7 +20,7 @@ def progress(items: Iterable[Item], doing: str, unit: str, total: int | None = N
     return tqdm(items, doing, total, leave=False, unit=f" {unit}", dynamic_ncols=True)
 
 
-def watched(source: Source) -> Iterable[Frame]:
+def watched(source: Source) -> Iterable[Any]:
     return progress(source, Path(source.name).name, "frames", source.frame_count)
 
 

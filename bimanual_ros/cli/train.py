@@ -11,6 +11,7 @@ from bimanual_ros.cli.options import TEACHING, add_settings, check_output, confi
 from bimanual_ros.cli.terminal import counted, progress, say
 from bimanual_ros.clips import find_clips, track_examples
 from bimanual_ros.config import Config
+from bimanual_ros.detection.detectors import DETECTORS
 from bimanual_ros.errors import InputError
 from bimanual_ros.pipeline import config_for
 from bimanual_ros.recognition.examples import POSTURE_PREFIX, Example
@@ -71,7 +72,8 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _config_for_adding(old: Model, asked: Config) -> Config:
-    return config_for(old, Config(**{**asdict(old.options), **asked.given}))
+    config = Config(**{**asdict(old.options), **asked.given})
+    return config_for(old, config) if old.detector in DETECTORS else config  # another detector's tracks may be added
 
 
 def _only_in(output: Path, clips: dict[tuple[str, str], Origin], may_be_no_model: bool) -> list[Example]:

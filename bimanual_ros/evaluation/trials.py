@@ -15,8 +15,6 @@ from bimanual_ros.pipeline import Pipeline
 from bimanual_ros.recognition.examples import Example
 from bimanual_ros.recognition.model import Model
 from bimanual_ros.recognition.segmenter import Segmenter
-from bimanual_ros.records.frames import Frame
-from bimanual_ros.sources.opening import open_source
 from bimanual_ros.sources.source import Source
 from bimanual_ros.teaching.training import teach
 
@@ -27,11 +25,11 @@ def score_recordings(model: Path, truths: Mapping[str, Sequence[Truth]], config:
 
 
 def score_recording(
-    pipeline: Pipeline, name: str, truths: Sequence[Truth], watched: Callable[[Source], Iterable[Frame]] = iter
+    pipeline: Pipeline, name: str, truths: Sequence[Truth], watched: Callable[[Source], Iterable] = iter
 ) -> Trial:
     """`watched` may wrap the frames in a progress bar."""
     timeline, events, duration = Timeline(), [], 0.0
-    with open_source(Path(name), pipeline.config.camera) as source:
+    with pipeline.open(Path(name)) as source:
         for result in pipeline.run(watched(source)):
             duration = result.time + 1 / source.frame_rate
             if result.segment and result.outcome:

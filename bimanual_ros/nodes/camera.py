@@ -1,4 +1,4 @@
-"""The camera stage: frames from a device, a driver's topic, a video or a bag."""
+"""The camera stage: frames from a device, a driver's topic, a video or a bag; or a bag's recorded tracks."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -10,13 +10,14 @@ from sensor_msgs.msg import CameraInfo
 
 from bimanual_ros.errors import InputError
 from bimanual_ros.records.frames import Frame
+from bimanual_ros.records.tracks import HandTracks
 from bimanual_ros.ros.bearing import info_for_topic, read_calibration
 from bimanual_ros.ros.conversion import to_time
 from bimanual_ros.ros.debug_image import DebugImage
 from bimanual_ros.ros.graph import Graph
 from bimanual_ros.ros.health import STALE_AFTER
 from bimanual_ros.ros.image_topic import ImageTopic
-from bimanual_ros.ros.links import FRAMES, LATCHED, REPLAYED
+from bimanual_ros.ros.links import FRAMES, HANDS, LATCHED, REPLAYED
 from bimanual_ros.ros.playback import SendWindow, paced
 from bimanual_ros.ros.stage import StageNode
 from bimanual_ros.sources.camera import Camera
@@ -33,7 +34,6 @@ class CameraNode(StageNode):
     def __init__(self, graph: Graph) -> None:
         super().__init__("camera", graph)
         self._wiring = self.config.graph
-        self._frames = self.outlet(FRAMES)
         self._debug_image = DebugImage(self)
         self._info = self.create_publisher(CameraInfo, "calibration", LATCHED)
         self._time = self.create_publisher(Clock, "/clock", 1) if self._wiring.clock else None
@@ -46,6 +46,8 @@ class CameraNode(StageNode):
         if self._wiring.calibration:
             self._info.publish(read_calibration(Path(self._wiring.calibration).expanduser()))
         self._source = self._open()
+        gives_tracks = isinstance(self._source, Source) and self._source.recorded_view
+        self._frames = self.outlet(HANDS if gives_tracks else FRAMES)
 
     def _open(self) -> ImageTopic | Source:
         if self._wiring.image_topic and not self.replay:
@@ -53,6 +55,7 @@ class CameraNode(StageNode):
         source = self.graph.resources.enter_context(open_source(self._wiring.source, self.config.camera, patient=True))
         if self.replay and source.live:
             raise InputError(f"{source.name}: is a camera; a replay needs a bag or a video")
+        source.check_detector(self.config.given.get("detector"))
         if hasattr(source, "camera_info") and hasattr(source, "topic") and (info := source.camera_info()):
             self._offer_info(info_for_topic(info, source.topic))
         return source
@@ -92,12 +95,13 @@ class CameraNode(StageNode):
             self._window.wait_for_room(drain=frame.moment.last)
         stopping.set()
 
-    def step(self, frame: Frame) -> None:
+    def step(self, frame: Frame | HandTracks) -> None:
         if not frame.moment.frame_id:
-            frame = Frame(replace(frame.moment, frame_id=self._wiring.camera_frame), frame.image)
+            frame = replace(frame, moment=replace(frame.moment, frame_id=self._wiring.camera_frame))
         if self._time:
             self._time.publish(Clock(clock=to_time(frame.moment.stamp)))
-        self._debug_image.keep(frame)
+        if isinstance(frame, Frame):
+            self._debug_image.keep(frame)
         self._frames.send(frame)
 
     def problem(self) -> str:

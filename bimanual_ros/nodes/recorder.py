@@ -10,6 +10,7 @@ from bimanual_ros.records.frames import Moment
 from bimanual_ros.records.outcomes import Outcome
 from bimanual_ros.records.segments import SegmentEvent
 from bimanual_ros.ros import links
+from bimanual_ros.ros.conversion import for_rosbags, type_name
 from bimanual_ros.ros.stage import GraphNode
 
 RECORDED = (links.DETECTIONS, links.HANDS, links.SEGMENTS, links.BELIEF)
@@ -27,13 +28,14 @@ class RecorderNode(GraphNode):
         self._gestures = self.graph.outlets[links.GESTURE.name].publisher
         self._parts: Counter[tuple[int, int]] = Counter()  # of each frame under way, how many have come
         self._moments: dict[tuple[int, int], Moment] = {}
+        self._recorded = [topic for topic in RECORDED if topic is not links.DETECTIONS or not self.plays_tracks]
         self._score = self._bag = None
         if wiring.labels:
             from bimanual_ros.ros.replay_score import ReplayScore
 
             self._score = ReplayScore(Path(wiring.labels).expanduser(), wiring.source)
         if wiring.record:
-            from bimanual_ros.ros.output_bag import OutputBag  # rosbags takes a while to load
+            from bimanual_ros.sources.output_bag import OutputBag  # rosbags takes a while to load
 
             self._bag = OutputBag(Path(wiring.record).expanduser())
             self.graph.resources.callback(self._bag.close)
@@ -42,13 +44,13 @@ class RecorderNode(GraphNode):
     def connect(self) -> None:
         super().connect()
         if self._bag:
-            for topic in (*RECORDED, *RECORDED_EVENTS):
+            for topic in (*self._recorded, *RECORDED_EVENTS):
                 self.listen(topic, partial(self._write, topic, self.resolve_topic_name(topic.name)), as_message=True)
 
     def _write(self, topic: links.Topic, name: str, message: Any) -> None:
         with self.lock:
             if self._bag:
-                self._bag.write(name, message)
+                self._bag.write(name, type_name(message), for_rosbags(message))
             if topic in RECORDED:
                 self._count((message.moment.stream, message.moment.sequence))
 
@@ -71,6 +73,6 @@ class RecorderNode(GraphNode):
 
     def _count(self, frame: tuple[int, int]) -> None:
         self._parts[frame] += 1
-        if self._parts[frame] == 1 + len(RECORDED) * bool(self._bag):
+        if self._parts[frame] == 1 + len(self._recorded) * bool(self._bag):
             del self._parts[frame]
             self._replayed.send(links.Replayed(self._moments.pop(frame)))

@@ -15,6 +15,9 @@ class SegmentationNode(StageNode):
 
     def __init__(self, graph: Graph) -> None:
         super().__init__("segmentation", graph, "model")
+        self.bypassed = self.plays_tracks
+        if self.bypassed:
+            return
         if self.model_path.is_file():  # it may be on the segmenter's host alone
             model = graph.starting_model(self.model_path)
             with naming(self.model_path):
@@ -23,7 +26,7 @@ class SegmentationNode(StageNode):
         self._detections = self.outlet(DETECTIONS)
 
     def apply(self, config: Config) -> None:
-        if config.segmentation.region != self._stage.settings.region:
+        if not self.bypassed and config.segmentation.region != self._stage.settings.region:
             self._stage.set_region(config.segmentation.region)
 
     def step(self, frame: Frame) -> None:

@@ -15,8 +15,10 @@ class TrackerNode(StageNode):
     def __init__(self, graph: Graph) -> None:
         super().__init__("tracker", graph)
         self._stage = Tracker(self.config.tracker)
-        self._hands = self.outlet(HANDS)
         self._shown: HandTracks | None = None
+        self.bypassed = self.plays_tracks
+        if not self.bypassed:
+            self._hands = self.outlet(HANDS)
 
     def step(self, detections: HandDetections) -> None:
         self._shown = self._stage.step(detections)

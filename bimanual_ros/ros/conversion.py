@@ -4,7 +4,7 @@ import array
 from collections.abc import Callable
 from dataclasses import fields, is_dataclass
 from functools import cache
-from types import UnionType
+from types import SimpleNamespace, UnionType
 from typing import Any, Literal, NamedTuple, get_args, get_origin, get_type_hints
 
 import numpy as np
@@ -19,7 +19,7 @@ from bimanual_ros.geometry import Array, Box
 from bimanual_ros.records.frames import Frame, Moment
 from bimanual_ros.records.hand_kind import HandKind
 from bimanual_ros.records.postures import Pointer
-from bimanual_ros.sources.clock import SECOND
+from bimanual_ros.sources.clock import SECOND, to_stamp
 from bimanual_ros.sources.encodings import ImageDecoder
 
 _MATRIX_ROWS = 2  # a message's arrays of fixed length hold the image plane's transforms
@@ -33,10 +33,6 @@ class Codec(NamedTuple):
 
 def to_time(stamp: int) -> Time:
     return Time(sec=stamp // SECOND, nanosec=stamp % SECOND)
-
-
-def to_stamp(time: Time) -> int:
-    return int(time.sec * SECOND + time.nanosec)
 
 
 def to_header(moment: Moment) -> Header:
@@ -89,6 +85,20 @@ def from_message(kind: type, message: Any) -> Any:
         for name in _times(kind):
             values[name] = moment.time + (to_stamp(values[name]) - moment.stamp) / SECOND
     return kind(**values)
+
+
+def type_name(message: Any) -> str:
+    return f"{type(message).__module__.partition('.')[0]}/msg/{type(message).__name__}"
+
+
+def for_rosbags(value: Any) -> Any:
+    """For its serializer. rclpy's can leave stray bytes after empty arrays, and rosbags then refuses the message."""
+    if hasattr(value, "get_fields_and_field_types"):
+        names = value.get_fields_and_field_types()
+        return SimpleNamespace(**{name: for_rosbags(getattr(value, name)) for name in names})
+    if isinstance(value, list):
+        return [for_rosbags(item) for item in value]
+    return np.asarray(value) if isinstance(value, array.array) else value
 
 
 @cache

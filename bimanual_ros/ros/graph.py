@@ -15,6 +15,7 @@ from bimanual_ros.config import Config
 from bimanual_ros.graph_settings import NAMESPACE
 from bimanual_ros.ros.links import Outlet
 from bimanual_ros.ros.options import Options
+from bimanual_ros.sources.opening import holds_tracks
 from bimanual_ros.teaching.model_file import load_model
 
 WATCH_PERIOD = 0.05  # s between looks for silent inputs
@@ -68,6 +69,7 @@ class Graph:
         self.stopping = threading.Event()
         self.resources = ExitStack()
         self.starting_model = cache(load_model)
+        self.holds_tracks = cache(holds_tracks)
         self.executor = SingleThreadedExecutor()
         self._threads: list[threading.Thread] = []
         self.failure: Exception | None = None

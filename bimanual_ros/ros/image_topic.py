@@ -14,10 +14,9 @@ from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from bimanual_ros.errors import InputError
 from bimanual_ros.records.frames import Frame
 from bimanual_ros.ros.bearing import info_for_topic
-from bimanual_ros.ros.conversion import to_stamp
 from bimanual_ros.ros.health import STALE_AFTER
 from bimanual_ros.ros.links import WAITING_FRAMES
-from bimanual_ros.sources.clock import StreamClock
+from bimanual_ros.sources.clock import StreamClock, to_stamp
 from bimanual_ros.sources.encodings import ImageDecoder, camera_info_topic
 
 _TYPES = {"sensor_msgs/msg/Image": Image, "sensor_msgs/msg/CompressedImage": CompressedImage}

@@ -6,15 +6,15 @@ from collections import deque
 from collections.abc import Iterator
 from typing import Any
 
-from bimanual_ros.records.frames import Frame, Moment
+from bimanual_ros.records.frames import Moment
 from bimanual_ros.ros.links import WAITING_FRAMES
 from bimanual_ros.sources.clock import SourceTime
-from bimanual_ros.sources.source import Source
+from bimanual_ros.sources.source import Item, Source
 
 _LOOK_PERIOD = 0.1  # s between looks at whether the process is stopping
 
 
-def paced(source: Source, rate: float, stopping: threading.Event, *, lossless: bool) -> Iterator[Frame]:
+def paced(source: Source[Item], rate: float, stopping: threading.Event, *, lossless: bool) -> Iterator[Item]:
     """Each frame at its time. Those that a slow graph is too late for are dropped, unless `lossless`."""
     source_time, start = SourceTime(), time.monotonic()
     for index, frame in enumerate(source):

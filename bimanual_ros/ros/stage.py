@@ -38,6 +38,12 @@ class GraphNode(Member):
             return Path(self.config.graph.model).expanduser().absolute()
         return self.own_folder / "gestures.model"
 
+    @property
+    def plays_tracks(self) -> bool:
+        """The camera node then publishes `hands` itself, and segmentation and the tracker have nothing to do."""
+        wiring = self.config.graph
+        return (self.replay or not wiring.image_topic) and self.graph.holds_tracks(wiring.source, self.config.camera)
+
     def connect(self) -> None:
         parameters.declare(self, self._setting_names, self.config)
         self._live.connect()
@@ -88,6 +94,7 @@ class StageNode(GraphNode):
     def __init__(self, name: str, graph: Graph, *more_settings: str) -> None:
         super().__init__(name, graph, *more_settings)
         self.health = Health()
+        self.bypassed = False  # it takes no input, and so does not report that as stale
         self._diagnostics = self.create_publisher(DiagnosticArray, DIAGNOSTICS, 10)
 
     def step(self, record: Any) -> None:
@@ -104,7 +111,7 @@ class StageNode(GraphNode):
 
     def connect(self) -> None:
         super().connect()
-        if self.input:
+        if self.input and not self.bypassed:
             self.listen(self.input, self.receive)
 
     def receive(self, record: Any) -> None:
@@ -116,7 +123,7 @@ class StageNode(GraphNode):
 
     def watch(self) -> None:
         super().watch()
-        if not self.health.due:
+        if self.bypassed or not self.health.due:
             return
         status = self.health.report(self.problem(), self.activity(), self.warning())
         if self._diagnostics.get_subscription_count():

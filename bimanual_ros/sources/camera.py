@@ -34,7 +34,7 @@ def is_camera(name: str) -> bool:
     return name.isdecimal() or bool(_DEVICE.fullmatch(name)) or (" ! " in name and not os.path.lexists(name))
 
 
-class Camera(Source):
+class Camera(Source[Frame]):
     """Reads on a thread of its own and keeps only the newest frame. A camera that goes away is opened again.
 
     One that cannot be opened at the start is an InputError, unless `patient`.

@@ -2,6 +2,7 @@
 
 import logging
 import secrets
+from typing import Any
 
 from bimanual_ros.records.frames import LONGEST_GAP, Moment, is_unbroken
 
@@ -9,6 +10,16 @@ SECOND = 1_000_000_000  # ns
 LONGEST_SLIP = SECOND // 2  # ns; a stamp up to this much earlier is a late frame, not a jump
 
 log = logging.getLogger(__name__)
+
+
+def to_stamp(time: Any) -> int:
+    """A message's time in ns."""
+    return int(time.sec * SECOND + time.nanosec)
+
+
+def new_stream() -> int:
+    """Random, so that a restarted process never repeats a stream, nor the event ids made from it."""
+    return secrets.randbits(63)
 
 
 class StreamClock:
@@ -32,8 +43,7 @@ class StreamClock:
         if latest and is_unbroken((stamp - latest.stamp) / SECOND):
             stream, sequence = latest.stream, latest.sequence + 1
         else:
-            # Random, so that a restarted process never repeats a stream, nor the event ids made from it.
-            stream, sequence, self._first_stamp = secrets.randbits(63), 0, stamp
+            stream, sequence, self._first_stamp = new_stream(), 0, stamp
         self._latest = Moment(stream, sequence, (stamp - self._first_stamp) / SECOND, stamp, frame_id)
         return self._latest
 

@@ -1,6 +1,7 @@
 """Tell from what a user typed which kind of source it is."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from bimanual_ros.errors import InputError, naming
@@ -22,10 +23,20 @@ def open_source(source: str | Path, settings: CameraSettings | None = None, *, p
         if not (files := bag_files(path)):
             _check_readable(path)
     if files:
-        from bimanual_ros.sources.bag import Bag  # rosbags takes a while to load
+        from bimanual_ros.sources import bag, image_bag, track_bag  # rosbags takes a while to load
 
-        return Bag(name, files, settings.bag_topic)
+        opened = bag.Bag(name, files, settings.bag_topic)
+        return track_bag.TrackBag(opened) if opened.holds_tracks else image_bag.ImageBag(opened)
     return Photo(name) if path.suffix.lower() in PHOTO_SUFFIXES else Video(name)
+
+
+def holds_tracks(source: str | Path, settings: CameraSettings) -> bool:
+    """Whether it is a bag of recorded tracks, which needs no detector. Opening a bad source says what is wrong."""
+    with suppress(InputError, OSError):
+        if not (isinstance(source, str) and is_camera(source)) and bag_files(Path(source)):
+            with open_source(source, settings) as opened:
+                return opened.recorded_view is not None
+    return False
 
 
 def bag_files(path: Path) -> list[Path]:

@@ -22,7 +22,7 @@ _WHOLE = 0.9  # of the container's frame count, which is only an estimate
 log = logging.getLogger(__name__)
 
 
-class Video(Recording):
+class Video(Recording[Frame]):
     """Times are the file's own, so a variable frame rate is kept. Stamps count from when reading starts."""
 
     def __init__(self, name: str) -> None:
@@ -54,7 +54,7 @@ class Video(Recording):
             log.warning("%s: only %.1f s of %.1f s could be read", self.name, position / SECOND, expected / SECOND)
 
 
-class Photo(Recording):
+class Photo(Recording[Frame]):
     """A still picture, shown as a short video."""
 
     def __init__(self, name: str) -> None:

@@ -22,10 +22,10 @@ from std_srvs.srv import Trigger
 
 from bimanual_ros.msg import Belief, Gesture, HandTracks
 from bimanual_ros.records.frames import Moment
-from bimanual_ros.ros.conversion import to_image, to_stamp
+from bimanual_ros.ros.conversion import to_image
 from bimanual_ros.ros.plan import plan
 from bimanual_ros.ros.teach_client import is_answered
-from bimanual_ros.sources.clock import SECOND
+from bimanual_ros.sources.clock import SECOND, to_stamp
 
 PATIENCE = int(os.environ.get("BIMANUAL_TEST_PATIENCE", 120))  # s; only a failure takes this long
 PREFIX = Path(get_package_prefix("bimanual_ros"))

@@ -18,8 +18,8 @@ from scenario import REST
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
 from bimanual_ros.msg import Rejection
-from bimanual_ros.ros.conversion import to_header, to_stamp, to_time
-from bimanual_ros.sources.clock import SECOND
+from bimanual_ros.ros.conversion import to_header, to_time
+from bimanual_ros.sources.clock import SECOND, to_stamp
 
 SPREAD = scenario.images("spread")
 MID_GESTURE = round(30 * (scenario.scene("spread").spans[0].start + 0.5))

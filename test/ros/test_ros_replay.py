@@ -1,21 +1,28 @@
 import re
 import subprocess
 import time
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
 import psutil
 import pytest
 import scenario
+from rclpy.serialization import serialize_message
 from recordings import EPOCH, ROS2, TOPIC, header, image_message, write_bag, write_messages
+from rosbags.rosbag2 import StoragePlugin, Writer
 from rosgraph_msgs.msg import Clock
 from running import PROGRAMS, Stages, stamp_of, until
 from scenario import recorded
+from test_recorded_tracks import HAND, VIEW, frame, read, write_tracks
 
+from bimanual_ros.cli.main import main
 from bimanual_ros.msg import Belief, Gesture, HandTracks
-from bimanual_ros.ros.conversion import to_stamp
+from bimanual_ros.ros.conversion import to_message
 from bimanual_ros.ros.plan import BAD_INPUT
 from bimanual_ros.ros.transport import profile_variable
+from bimanual_ros.sources.clock import to_stamp
+from bimanual_ros.sources.definitions import HANDS_TYPE, current_types
 
 
 def replay(folder, probe, source, **arguments):
@@ -48,6 +55,32 @@ def test_a_replay_records_every_frame_and_ends_with_the_report(tmp_path, probe, 
     for name in ("detections", "hands", "segments", "belief"):
         assert [message.moment.sequence for message in topics[name]] == list(range(shown.frame_count))
     assert tuple(message.label for message in topics["gesture"]) == scenario.SHOWN
+
+
+@pytest.mark.parametrize("separate", [False, True])
+def test_recorded_tracks_replay_with_no_detector(tmp_path, probe, bag, model, separate):
+    tracks = tmp_path / "tracks"
+    assert main(["track", str(bag), "--record", str(tracks), "--detector", "threshold"]) == 0
+    with replay(tmp_path, probe, tracks, model=model, separate_processes=separate, record=tmp_path / "out") as stages:
+        assert stages.wait() == 0
+    topics = recorded(tmp_path / "out")
+    assert len(topics["hands"]) == len(topics["belief"]) == scenario.scene(*scenario.SHOWN).frame_count
+    assert scenario.as_run_gives(topics["gesture"]) == scenario.run_command(bag, model)
+    assert scenario.run_command(tmp_path / "out", model) == scenario.run_command(tracks, model)
+    with replay(tmp_path, probe, tracks, model_dir="/dev/null/networks") as stages:  # the default detector would fail
+        assert stages.wait() == 0
+
+
+@pytest.mark.parametrize("storage", ["mcap", "sqlite3"])
+def test_hands_as_ros_serialises_them_are_read(tmp_path, storage):
+    bare = frame(2, (replace(HAND, appearance=HAND.silhouette),), view=replace(VIEW, face=None))
+    frames = [frame(), frame(1, ()), replace(bare, occlusion=None)]
+    with Writer(tmp_path / "bag", version=9, storage_plugin=StoragePlugin[storage.upper()]) as writer:
+        connection = writer.add_connection("/robot1/bimanual/hands", HANDS_TYPE, typestore=current_types())
+        for tracks in frames:
+            writer.write(connection, tracks.moment.stamp, serialize_message(to_message(tracks)))
+    for before, after in zip(frames, read(tmp_path / "bag"), strict=True):
+        np.testing.assert_equal(asdict(after), asdict(replace(before, moment=after.moment)))
 
 
 def test_a_replay_waits_for_a_stage_that_starts_late(tmp_path, probe, bag, model):
@@ -103,6 +136,8 @@ def test_bags_from_other_recorders_replay(tmp_path, probe, shared_data, name):
         (["model:=good.model", "detector:=skin"], "taught with the threshold detector"),
         (["source:=missing.mp4", "detector:=threshold"], "missing.mp4: No such file"),
         (["source:=two_cameras", "detector:=threshold"], "/left/image, /right/image"),
+        (["source:=tracks", "model:=good.model"], "taught with the threshold detector"),
+        (["source:=tracks", "detector:=skin"], "tracks: holds tracks from the learned detector, not from skin"),
         (["mirorred:=true"], "no setting 'mirorred'; did you mean mirrored?"),
         (["rotation:=45"], "setting rotation: 45 is not one of"),
         (["hidden_time:=-1"], "setting hidden_time: -1.0 is outside"),
@@ -114,6 +149,7 @@ def test_bags_from_other_recorders_replay(tmp_path, probe, shared_data, name):
 def test_bad_input_ends_the_graph_at_start_up_with_one_line(tmp_path, model, arguments, cause):
     (tmp_path / "good.model").write_bytes(model.read_bytes())
     (tmp_path / "cut.model").write_bytes(model.read_bytes()[:200])
+    write_tracks(tmp_path / "tracks", [frame()])
     topics = ("/left/image", "/right/image")
     write_messages(tmp_path / "two_cameras", [(topic, EPOCH, image_message(scenario.REST)) for topic in topics])
     command = [PROGRAMS / "stages", "--ros-args", *(word for argument in arguments for word in ("-p", argument))]
