@@ -326,7 +326,7 @@ def test_a_missing_library_gives_one_line_with_the_remedy(refusal, monkeypatch):
     monkeypatch.setitem(sys.modules, "cv2", None)
     for name in ("track", "playback"):
         monkeypatch.delitem(sys.modules, f"bimanual_ros.cli.{name}", raising=False)
-    assert "has no cv2: run scripts/setup" in refusal("track", "session.mp4")
+    assert "cannot import cv2: run scripts/setup" in refusal("track", "session.mp4")
 
 
 def test_namespace_chooses_the_sections_of_a_robots_parameter_file(refusal):
