@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import pytest
-from performances import GESTURES, SMALL, announced, labels, model_of, outcomes, shown
+from performances import GESTURES, SMALL, announced, labels, model_of, outcomes, shown, with_moments
 
 from bimanual_ros.config import Config
 from bimanual_ros.fusion.stage import Fusion
@@ -47,6 +47,16 @@ def test_a_repeated_movement_that_goes_on_through_a_stall_is_announced_once(seco
     tracks, _ = shown(label, repetitions=10)
     (whole,) = announced(model_of(), tracks)
     assert labels(model_of(), without(tracks, whole.moment.time + 0.3, seconds)) == [label]
+
+
+@pytest.mark.parametrize("announced_before", [False, True])
+def test_a_repeated_movement_is_announced_once_across_a_camera_that_drops_out(announced_before):
+    """A live camera sends one empty frame as it stops, and begins its next stream as if it had been joined."""
+    tracks, _ = shown("clap", repetitions=10)
+    stops = announced(model_of(), tracks)[0].moment.sequence + 5 if announced_before else 15
+    blank = replace(tracks[stops], hands=(), occlusion=None)
+    played = [*tracks[:stops], *with_moments([blank], stream=-1), *with_moments(tracks[stops + 45 :], stream=-2)]
+    assert labels(model_of(), played) == ["clap"]
 
 
 @pytest.mark.parametrize("numbered", [list, restamped])

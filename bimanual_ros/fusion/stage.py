@@ -34,6 +34,7 @@ class Fusion:
         self._labels: tuple[str, ...] = ()
         self._movements = Movements(joined=-np.inf)
         self._announced: Ongoing | None = None
+        self._joined = -np.inf  # s; a movement that starts before this may have begun unseen
         self._period = np.inf  # s between the last two frames
 
     @property
@@ -79,10 +80,11 @@ class Fusion:
         moment, last = event.moment, self._last
         broken_off = last is not None and not last.last
         # After a gap this stage knows what it has announced. After its own start, a pause or a lesson, it does not.
-        resumed = broken_off and event.model_id == self._model_id
-        going_on = last and last.stream == moment.stream and self._announced and last.time < self._announced.until
+        if last is None or last.last or event.model_id != self._model_id:
+            self._cycles_are_news = False
+        elif last.time > self._joined:  # a glimpse between two gaps changes nothing
+            self._cycles_are_news = not (self._announced and last.time < self._announced.until)
         self._joined = moment.time + JOINING if moment.sequence else -np.inf
-        self._cycles_are_news = resumed and not going_on
         self._period = np.inf
         self._movements = Movements(moment.time + JOINING if moment.sequence or broken_off else -np.inf)
         self._labels = labels = event.labels
