@@ -132,6 +132,8 @@ class Pipeline:
 
     def _recognise(self, tracks: HandTracks, frame: Frame | None = None) -> Result:
         origin = self._source_time.origin(tracks.moment)
+        if self._postures:
+            tracks.view.hand_kind.require_fingers("postures")
         postures = self._postures.step(tracks) if self._postures else None
         if not self.model:
             return Result(frame, origin, tracks, postures=postures)

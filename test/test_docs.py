@@ -43,9 +43,9 @@ def test_the_commands_run(reader, block):
 
 @each(blocks("python"))
 def test_the_python_runs(reader, block, monkeypatch, tmp_path):
-    if "feed_hands" in block:  # it reads no silhouettes, so the real default holds
+    if re.search("feed_hands|detector=", block):  # it brings its own hands, so the real default holds
         monkeypatch.undo()
-        monkeypatch.chdir(tmp_path)
+        monkeypatch.chdir(tmp_path / "reader")
     if re.search("rclpy|behaviour|bimanual_ros.msg", block):
         pytest.importorskip("bimanual_ros.msg", reason="this example needs the colcon build")
     Path("example.py").write_text(block, encoding="utf-8")

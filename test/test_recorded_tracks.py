@@ -120,7 +120,10 @@ def test_an_own_detectors_tracks_are_taught_and_added_to_without_it(bimanual, tm
 
 def test_bad_input_gets_one_line(bimanual, tmp_path):
     learned = write_tracks(tmp_path / "learned", [frame()])
+    own = replace(VIEW, hand_kind=HandKind("own", (Group("all", 63, 0.3),)))
+    fingerless = write_tracks(tmp_path / "fingerless", [frame(hands=(), view=own)])
     for words, cause in (
+        (("run", fingerless, "--postures"), "postures need landmarks or silhouettes, which own hands do not have"),
         (("run", learned, *MODEL), "learned: the model was taught with the threshold detector, not learned"),
         (("evaluate", learned, *MODEL), "learned: the model was taught with the threshold detector, not learned"),
         (("track", learned, *THRESHOLD), "learned: holds tracks from the learned detector, not from threshold"),
@@ -132,7 +135,7 @@ def test_bad_input_gets_one_line(bimanual, tmp_path):
     ):
         (line,) = bimanual(*words, status=1)
         assert cause in line
-    assert list(tmp_path.iterdir()) == [learned]
+    assert set(tmp_path.iterdir()) == {learned, fingerless}
 
 
 @pytest.mark.parametrize(
