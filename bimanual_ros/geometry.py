@@ -19,5 +19,5 @@ def enclosing(*boxes: Box) -> Box:
 
 
 def lengths(vectors: Array) -> Array:
-    """Along the last axis, which stays."""
+    """Euclidean lengths along the last axis, which is kept with a size of 1."""
     return np.sqrt((vectors * vectors).sum(axis=-1, keepdims=True))

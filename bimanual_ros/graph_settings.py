@@ -1,4 +1,4 @@
-"""How the ROS graph is wired. These stand outside nodes/ so that one settings file serves the command line too."""
+"""How the ROS graph is wired. These stand outside ros/ so that one settings file serves the command line too."""
 
 from dataclasses import dataclass
 

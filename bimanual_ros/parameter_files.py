@@ -55,7 +55,7 @@ def file_entries(path: str | Path) -> list[Entry]:
 
 
 def rule_entry(rule: str) -> Entry:
-    """Of `-p NAME:=VALUE` or `-p NODE:NAME:=VALUE`."""
+    """The entry for `-p NAME:=VALUE` or `-p NODE:NAME:=VALUE`."""
     target, _, text = rule.partition(":=")
     node, _, name = target.rpartition(":")
     try:

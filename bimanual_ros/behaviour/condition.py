@@ -89,7 +89,7 @@ class GestureMade(Behaviour):
             if gesture.event_id in self._seen or self._is_cancelled(gesture):
                 return
             self._seen.append(gesture.event_id)
-        # First, so that no tick on another thread sees this gesture and then one that it cancels.
+        # Cancel first, so that no tick on another thread sees this gesture and then one that it cancels.
         for condition in self._cancels:
             condition.cancel_before(gesture)
         with self._lock:

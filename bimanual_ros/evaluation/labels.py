@@ -31,7 +31,7 @@ log = logging.getLogger(__name__)
 
 
 def read_labels(path: str | Path, sources: Sequence[str], taught: Sequence[str] = ()) -> dict[str, list[Truth]]:
-    """Each source's truths. A label is spelled as in `taught` where it differs from that only in case."""
+    """Each source's labelled intervals. A label is spelled as in `taught` where it differs from that only in case."""
     with naming(path):
         if Path(path).stat().st_size > LARGEST_FILE:
             raise InputError(f"is larger than {LARGEST_FILE} bytes, so not a list of labels")
@@ -65,7 +65,7 @@ def _table(text: str) -> tuple[list[Row], str]:
                 if columns := find_columns(cells):
                     return _rows([(line, cells), *lines], columns, cells), separator
                 if find_columns is _first_row and all(cells[1:3]) and len(cells) > 2:
-                    break  # no title, but a header that may give other units, or a faulty row
+                    break  # a header that may give other units, or a faulty row; neither may be skipped as a title
     raise InputError("needs the columns label, start and end, with times in seconds")
 
 

@@ -6,7 +6,7 @@ from importlib.resources import files
 from string import Template
 from typing import Any
 
-from bimanual_ros.evaluation.report import Report, Rows, told
+from bimanual_ros.evaluation.report import Report, Rows, pair_text
 from bimanual_ros.evaluation.scoring import Trial
 
 NOTHING = "(nothing)"
@@ -50,7 +50,7 @@ def _confusion(report: Report) -> str:
 
 
 def _recording(trial: Trial, is_first: bool) -> str:
-    mistakes = [f"<li>{escape(told(pair))}" for pair in trial.pairs if pair.is_mistake]
+    mistakes = [f"<li>{escape(pair_text(pair))}" for pair in trial.pairs if pair.is_mistake]
     badge = f'<b class="wrong">mistakes: {len(mistakes)}</b>' if mistakes else '<b class="right">no mistake</b>'
     duration = max(trial.duration, 1.0)
     scale = max(_WIDTH / duration, _LEAST_SCALE)
@@ -80,7 +80,7 @@ def _shapes(trial: Trial, scale: float) -> Iterator[str]:
         yield bar(0, truth.start, truth.end, "shown", truth.label, truth.label)
     for pair in trial.pairs:
         if event := pair.event:
-            yield bar(1, event.start, event.end, "wrong" if pair.is_mistake else "right", event.label, told(pair))
+            yield bar(1, event.start, event.end, "wrong" if pair.is_mistake else "right", event.label, pair_text(pair))
             yield f'<path class="decided" d="M{event.decided * scale:.0f} {_ROW_HEIGHT}v{_ROW_HEIGHT}"/>'
     for (start, part), end in _lasting(trial.timeline.parts, trial.duration):
         if part != "rest":

@@ -135,13 +135,15 @@ class Report:
         sections = [self.title, table(self.figure_rows()), "\n".join(self.notes())]
         if self.calibration():
             sections.append(table(self.calibration_rows()))
-        mistakes = [f"{trial.name}: {told(pair)}" for trial in self.trials for pair in trial.pairs if pair.is_mistake]
+        mistakes = [
+            f"{trial.name}: {pair_text(pair)}" for trial in self.trials for pair in trial.pairs if pair.is_mistake
+        ]
         if len(mistakes) > LISTED_MISTAKES:
             mistakes[LISTED_MISTAKES:] = [f"and {len(mistakes) - LISTED_MISTAKES} more"]
         return "\n\n".join([*sections, "\n".join(mistakes) or "No mistakes."])
 
 
-def told(pair: Pair) -> str:
+def pair_text(pair: Pair) -> str:
     truth, event = pair.truth, pair.event
     shown = f"{truth.label} from {truth.start:.1f} to {truth.end:.1f} s" if truth else "no gesture"
     said = f"{event.label} ({event.confidence:.0%}) at {event.decided:.1f} s" if event else "no event"

@@ -10,7 +10,7 @@ import numpy as np
 from bimanual_ros.evaluation.timeline import Timeline
 from bimanual_ros.records.outcomes import Gesture
 
-SLACK = 0.5  # s; people do not mark a gesture's ends more exactly
+TIME_TOLERANCE = 0.5  # s; people do not mark a gesture's ends more exactly
 
 # false: an event where nothing taught was shown. ignored: something untaught rightly gave no event.
 Verdict = Literal["right", "wrong", "repeated", "false", "missed", "ignored"]
@@ -70,8 +70,8 @@ def match(truths: Sequence[Truth], events: Sequence[Event], taught: Collection[s
     starts, ends = np.array([truth.start for truth in truths]), np.array([truth.end for truth in truths])
     for event in sorted(events, key=lambda event: event.decided):
         overlaps = np.minimum(ends, event.end) - np.maximum(starts, event.start)
-        if near := np.flatnonzero(overlaps > -SLACK).tolist():
-            claimed[max((_claim(truths[i], event), overlaps[i], i) for i in near)[-1]].append(event)
+        if near := np.flatnonzero(overlaps > -TIME_TOLERANCE).tolist():
+            claimed[max((_is_named_by(truths[i], event), overlaps[i], i) for i in near)[-1]].append(event)
         else:
             pairs.append(Pair("false", None, event))
     for truth, its_events in zip(truths, claimed, strict=True):
@@ -79,9 +79,12 @@ def match(truths: Sequence[Truth], events: Sequence[Event], taught: Collection[s
     return sorted(pairs, key=lambda pair: min(each.start for each in (pair.truth, pair.event) if each))
 
 
-def _claim(truth: Truth, event: Event) -> bool:
+def _is_named_by(truth: Truth, event: Event) -> bool:
     """Where gestures follow each other closely, an event near the border goes to the one that it names."""
-    return truth.label == event.label and truth.start - SLACK <= (event.start + event.end) / 2 <= truth.end + SLACK
+    return (
+        truth.label == event.label
+        and truth.start - TIME_TOLERANCE <= (event.start + event.end) / 2 <= truth.end + TIME_TOLERANCE
+    )
 
 
 def _verdicts(truth: Truth, events: Sequence[Event], taught: bool) -> Iterator[Pair]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from bimanual_ros.config import Config
 from bimanual_ros.errors import InputError
 from bimanual_ros.evaluation.folds import Fold
-from bimanual_ros.evaluation.scoring import SLACK, Event, Trial, Truth
+from bimanual_ros.evaluation.scoring import TIME_TOLERANCE, Event, Trial, Truth
 from bimanual_ros.evaluation.timeline import Timeline
 from bimanual_ros.fusion.stage import Fusion
 from bimanual_ros.parallel import on_all_cores
@@ -36,7 +36,7 @@ def score_recording(
                 timeline.add(result.time, result.segment.part, result.outcome.belief.root, result.segment.labels)
             if gesture := result.gesture:
                 events.append(Event.of(gesture))
-    if late := [truth for truth in truths if truth.start > duration + SLACK]:
+    if late := [truth for truth in truths if truth.start > duration + TIME_TOLERANCE]:
         raise InputError(
             f"{name}: lasts {duration:.1f} s, but {late[0].label} is labelled at {late[0].start:g} s;"
             " labels count seconds from the first frame"

@@ -33,26 +33,28 @@ _OFFSET_LOG_PERIOD = 60.0  # s; the offset of a drifting clock keeps changing
 class CameraNode(StageNode):
     def __init__(self, graph: Graph) -> None:
         super().__init__("camera", graph)
-        self._wiring = self.config.graph
+        self._settings = self.config.graph
         self._debug_image = DebugImage(self)
         self._info = self.create_publisher(CameraInfo, "calibration", LATCHED)
-        self._time = self.create_publisher(Clock, "/clock", 1) if self._wiring.clock else None
+        self._time = self.create_publisher(Clock, "/clock", 1) if self._settings.clock else None
         self._offsets = self.create_publisher(DurationMessage, STAMP_OFFSET_TOPIC, LATCHED)
         self._offsets.publish(DurationMessage())  # listeners may hold an earlier run's
         self._offset = StampOffset()
         self._window = SendWindow(graph.stopping)
         self._source_drops = 0
         self._complaint = ""
-        if self._wiring.calibration:
-            self._info.publish(read_calibration(Path(self._wiring.calibration).expanduser()))
+        if self._settings.calibration:
+            self._info.publish(read_calibration(Path(self._settings.calibration).expanduser()))
         self._source = self._open()
         gives_tracks = isinstance(self._source, Source) and self._source.recorded_view
         self._frames = self.outlet(HANDS if gives_tracks else FRAMES)
 
     def _open(self) -> ImageTopic | Source:
-        if self._wiring.image_topic and not self.replay:
-            return ImageTopic(self, self._wiring.image_topic, self._offer_info, self._watch_offset)
-        source = self.graph.resources.enter_context(open_source(self._wiring.source, self.config.camera, patient=True))
+        if self._settings.image_topic and not self.replay:
+            return ImageTopic(self, self._settings.image_topic, self._offer_info, self._watch_offset)
+        source = self.graph.resources.enter_context(
+            open_source(self._settings.source, self.config.camera, patient=True)
+        )
         if self.replay and source.live:
             raise InputError(f"{source.name}: is a camera; a replay needs a bag or a video")
         source.check_detector(self.config.given.get("detector"))
@@ -61,7 +63,7 @@ class CameraNode(StageNode):
         return source
 
     def _offer_info(self, info: CameraInfo) -> None:
-        if not self._wiring.calibration:
+        if not self._settings.calibration:
             self._info.publish(info)
 
     def _watch_offset(self, stamp: int, arrival: int) -> None:
@@ -86,7 +88,7 @@ class CameraNode(StageNode):
                     # the later stages then announce no movement that is under way.
                     self.receive(Frame(replace(frame.moment, sequence=frame.moment.sequence + 1), frame.image))
             return
-        for frame in paced(self._source, self._wiring.rate, stopping, lossless=self.replay):
+        for frame in paced(self._source, self._settings.rate, stopping, lossless=self.replay):
             if self.replay:
                 self._window.sending(frame.moment)
             else:
@@ -97,7 +99,7 @@ class CameraNode(StageNode):
 
     def step(self, frame: Frame | HandTracks) -> None:
         if not frame.moment.frame_id:
-            frame = replace(frame, moment=replace(frame.moment, frame_id=self._wiring.camera_frame))
+            frame = replace(frame, moment=replace(frame.moment, frame_id=self._settings.camera_frame))
         if self._time:
             self._time.publish(Clock(clock=to_time(frame.moment.stamp)))
         if isinstance(frame, Frame):

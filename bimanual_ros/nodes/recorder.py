@@ -23,21 +23,21 @@ class RecorderNode(GraphNode):
 
     def __init__(self, fusion: FusionNode) -> None:
         super().__init__("recorder", fusion.graph)
-        wiring = self.config.graph
+        settings = self.config.graph
         self._replayed = self.outlet(links.REPLAYED)
         self._gestures = self.graph.outlets[links.GESTURE.name].publisher
         self._parts: Counter[tuple[int, int]] = Counter()  # of each frame under way, how many have come
         self._moments: dict[tuple[int, int], Moment] = {}
         self._recorded = [topic for topic in RECORDED if topic is not links.DETECTIONS or not self.plays_tracks]
         self._score = self._bag = None
-        if wiring.labels:
+        if settings.labels:
             from bimanual_ros.ros.replay_score import ReplayScore
 
-            self._score = ReplayScore(Path(wiring.labels).expanduser(), wiring.source)
-        if wiring.record:
+            self._score = ReplayScore(Path(settings.labels).expanduser(), settings.source)
+        if settings.record:
             from bimanual_ros.sources.output_bag import OutputBag  # rosbags takes a while to load
 
-            self._bag = OutputBag(Path(wiring.record).expanduser())
+            self._bag = OutputBag(Path(settings.record).expanduser())
             self.graph.resources.callback(self._bag.close)
         fusion.observer = self._observe
 

@@ -120,7 +120,7 @@ class ImageTopic:
             self._arrived.notify()
 
     def _ask_for_info(self) -> None:
-        """One message is enough, and taking one a frame would cost as much as the images do."""
+        """One CameraInfo is enough. Receiving one with every frame would cost as much as the images do."""
         if self._info_subscription is None:
             self._info_subscription = self._node.create_subscription(
                 CameraInfo, camera_info_topic(self.name), self._take_info, qos_profile_sensor_data

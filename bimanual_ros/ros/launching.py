@@ -36,7 +36,7 @@ def graph_action(*, replay: bool) -> GroupAction:
         DeclareLaunchArgument(name, default_value=default, description=meaning)
         for name, (default, meaning) in arguments.items()
     ]
-    # The group keeps these many names out of an including launch file.
+    # The group keeps our arguments' names out of an including launch file.
     return GroupAction([*declarations, OpaqueFunction(function=_start, args=[replay])])
 
 

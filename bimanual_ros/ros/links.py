@@ -64,7 +64,7 @@ class Outlet:
         self._replay, self._is_event = replay, topic.is_event
 
     def add(self, listener: Callable[[Any], None]) -> Callable[[], None]:
-        """Returns the way to remove it."""
+        """Returns a function that removes the listener."""
         self._listeners.append(listener)
         return lambda: self._listeners.remove(listener)
 

@@ -20,7 +20,7 @@ _START_TIME = 19  # its place in /proc/PID/stat, after the program's name
 
 
 def launch_identity() -> str:
-    """Of the process that starts this one again after a crash. In a container, each launch has the same id."""
+    """Names the process that restarts this one. Its id alone would not do: in a container every launch has the same."""
     try:
         started = Path(f"/proc/{os.getppid()}/stat").read_bytes().rpartition(b")")[2].split()[_START_TIME].decode()
     except OSError:

@@ -15,7 +15,7 @@ NEEDS_RESTART = "is read at start-up; changing it needs a restart"
 
 
 def changes(asked: Iterable[Parameter], config: Config) -> dict[str, Any]:
-    """Those that differ from `config`, so that what `ros2 param dump` wrote can be loaded again."""
+    """The parameters that differ from `config`, so that what `ros2 param dump` wrote can be loaded again."""
     values = {}
     for each in asked:
         if each.value is None:

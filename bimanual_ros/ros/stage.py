@@ -41,8 +41,10 @@ class GraphNode(Member):
     @property
     def plays_tracks(self) -> bool:
         """The camera node then publishes `hands` itself, and segmentation and the tracker have nothing to do."""
-        wiring = self.config.graph
-        return (self.replay or not wiring.image_topic) and self.graph.holds_tracks(wiring.source, self.config.camera)
+        settings = self.config.graph
+        return (self.replay or not settings.image_topic) and self.graph.holds_tracks(
+            settings.source, self.config.camera
+        )
 
     def connect(self) -> None:
         parameters.declare(self, self._setting_names, self.config)
@@ -73,7 +75,7 @@ class GraphNode(Member):
     def listen(
         self, topic: Topic, listener: Callable[[Any], None], *, as_message: bool = False
     ) -> Callable[[], object]:
-        """Returns the way to stop listening."""
+        """Returns a function that stops the listening."""
         if outlet := self.graph.outlets.get(topic.name):
             return outlet.add((lambda record: listener(to_message(record))) if as_message else listener)
         subscription = self.create_subscription(

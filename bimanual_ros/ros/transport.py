@@ -12,7 +12,7 @@ _FIRST_RMW_ON_FAST_DDS_3 = 9  # Jazzy has rmw_fastrtps 8, and Kilted 9
 
 
 def profile_variable() -> str:
-    """The one that this installation reads without a warning."""
+    """The environment variable that this installation's Fast DDS reads without a warning."""
     try:
         manifest = ElementTree.parse(get_package_share_path("rmw_fastrtps_cpp") / "package.xml")
     except (PackageNotFoundError, OSError):

@@ -17,7 +17,7 @@ PHOTO_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".webp", ".tif", ".tiff")
 PHOTO_DURATION = 1.0  # s; long enough for the hands to be found and for a posture to count as held
 _FASTEST_RATE = 1000  # Hz; some containers report their clock's rate instead of the frames'
 _TEXT_CODEC = cv2.VideoWriter.fourcc(*"ansi")  # FFmpeg would play a text file as a terminal's screen
-_WHOLE = 0.9  # of the container's frame count, which is only an estimate
+_WHOLE = 0.9  # a file is whole if this share of its stated frames can be read; that count is only an estimate
 
 log = logging.getLogger(__name__)
 

@@ -13,7 +13,7 @@ class ModelWatch:
         self._read: tuple[object, str] = (None, "")  # the file's state when it was last read, and its model's id
 
     def drift(self, in_use: Model | None) -> str:
-        """How the two differ, if they do. A sound file is read again only after it has changed."""
+        """How the file differs from the model, if it does. A valid file is read again only after it has changed."""
         try:
             status = self._path.stat()
             if (state := (status.st_ino, status.st_ctime_ns, status.st_size)) != self._read[0]:

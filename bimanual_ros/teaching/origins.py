@@ -37,7 +37,7 @@ class ClipExample(Example):
 
 
 def found_nowhere_else(examples: Iterable[Example], clips: Mapping[tuple[str, str], Origin]) -> list[Example]:
-    """Those whose clip is neither where it was nor among `clips`, which are given by label and name."""
+    """The examples whose clip is neither where it was nor among `clips`, which are given by label and name."""
     fingerprints = {origin.fingerprint for origin in clips.values()}
 
     def has_a_clip(example: Example) -> bool:

@@ -14,7 +14,7 @@ from bimanual_ros.recognition.examples import Example
 from bimanual_ros.teaching.model_file import examples_archive, load_examples
 from bimanual_ros.teaching.safe_writing import real_path
 
-# For when the model's disk is full. The first is in memory.
+# Folders to fall back on when the model's disk is full. The first one is held in memory.
 SPARE_FOLDERS = (Path("/dev/shm"), Path(os.environ.get("TMPDIR") or "/tmp"))
 
 
