@@ -61,7 +61,10 @@ class Orientation:
 
 
 class Picture:
-    """Places are upright pixels at the frame's own resolution, with (0, 0) at the outer corner."""
+    """Places are upright pixels at the frame's own resolution, with (0, 0) at the outer corner.
+
+    `time` is in seconds since the detector was restarted.
+    """
 
     def __init__(self, image: Array, orientation: Orientation, time: float, *, from_working: bool = False) -> None:
         """`from_working` spares a large frame a second reading, where the working picture is made anyway."""

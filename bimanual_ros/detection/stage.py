@@ -1,5 +1,6 @@
 """The segmentation stage: a frame in, the operator's hands and the camera's motion out."""
 
+import math
 from dataclasses import replace
 from pkgutil import resolve_name
 
@@ -15,6 +16,8 @@ from bimanual_ros.errors import naming
 from bimanual_ros.geometry import Array, Box
 from bimanual_ros.records.detections import HandDetections, View
 from bimanual_ros.records.frames import Frame, Moment
+
+CLOCK_STEP = 2.0**-20  # s; floats add and subtract multiples of a power of two exactly
 
 
 class Segmentation:
@@ -41,20 +44,23 @@ class Segmentation:
         self._boxes: list[Box] = []
         self._detector.region, self._found = self.settings.region, None
         self._detector.restart()
-        self._time = 0.0  # s, of the last frame
+        self._time = self._processed = 0.0  # s, of the last frame and of the last that was looked at
 
     def step(self, frame: Frame) -> HandDetections:
         """A frame is not looked at if the next one will come soon enough."""
         moment, (height, width) = frame.moment, frame.image.shape[:2]
-        if not moment.follows(self._last):
+        if self._last and moment.follows(self._last):
+            # Were the frames' own times used, rounding would end a wait of 0.3 s after nine frames or after ten.
+            step = math.ceil((moment.time - self._last.time) / CLOCK_STEP) * CLOCK_STEP
+        else:
             self._start(width, height)
-        self._last = moment
-        found, next_time, self._time = self._found, 2 * moment.time - self._time, moment.time
+            step = 0.0
+        self._last, self._time, found = moment, self._time + step, self._found
         same_size = self._orientation.frame_size == (width, height)
-        if found and same_size and 0 < next_time - found.moment.time < self._detector.longest_gap:
+        if found and same_size and 0 < self._time + step - self._processed < self._detector.longest_gap:
             view = found.view if found.view.camera_motion is NO_MOTION else replace(found.view, camera_motion=NO_MOTION)
             return HandDetections(moment, view, tuple(replace(hand, measured=False) for hand in found.hands), True)
-        self._found = self._look(frame, width, height)
+        self._found, self._processed = self._look(frame, width, height), self._time
         return self._found
 
     def _look(self, frame: Frame, width: int, height: int) -> HandDetections:
@@ -62,7 +68,7 @@ class Segmentation:
         if last.frame_size != (width, height):
             self._orientation = Orientation(width, height, self.settings.rotation, self.settings.mirrored)
         orientation, detector = self._orientation, self._detector
-        picture = detector.picture(frame.image, orientation, frame.moment.time)
+        picture = detector.picture(frame.image, orientation, self._time)
         motion = self._camera.step(picture, self._boxes)
         if orientation is not last:
             motion = replace(motion, camera=np.eye(2, 3) * np.divide(orientation.size, last.size)[:, None], cut=True)
