@@ -138,7 +138,10 @@ class Pipeline:
         if not self.model:
             return Result(frame, origin, tracks, postures=postures)
         segment = self._segmenter.step(tracks)
-        return Result(frame, origin, tracks, segment, self._fusion.step(segment), postures)
+        outcome = self._fusion.step(segment)
+        if outcome.gesture:
+            outcome = replace(outcome, gesture=replace(outcome.gesture, person=tracks.view.person))
+        return Result(frame, origin, tracks, segment, outcome, postures)
 
     def feed(self, image: Array, time: float) -> Result | None:
         """One uint8 BGR image from your own loop, taken at `time` seconds. None if that time has already passed."""

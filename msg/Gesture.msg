@@ -11,3 +11,4 @@ Box hands  # px; around the hands during the gesture
 bool has_bearing  # true when the camera's calibration is known; otherwise the next two are zero
 float64 bearing  # rad from the optical axis to the hands, level, positive to the robot's left
 geometry_msgs/Vector3 direction  # unit vector from the camera to the hands, in the optical frame
+uint32 person  # who made it; 0 when unknown

@@ -33,7 +33,7 @@ THRESHOLD = ("--detector", "threshold")
 MODEL = ("--model", "gestures.model")
 SHAPE, LEVELS = np.arange(63, dtype=np.float32), np.arange(112, dtype=np.uint8)
 HAND = HandTrack(7, "right", "occluded", (1, 2, 30, 40.5), (0.1, -2), 33.3, 0.0, SHAPE, LEVELS[:0], LEVELS)
-VIEW = View("learned", 640, 480, np.array([[0, 1], [-1, 0]]), np.arange(6).reshape(2, 3), (5, 6, 7, 8), LANDMARKS)
+VIEW = View("learned", 640, 480, np.array([[0, 1], [-1, 0]]), np.arange(6).reshape(2, 3), (5, 6, 7, 8), LANDMARKS, 3)
 
 
 def frame(sequence=0, hands=(HAND,), stream=5, view=VIEW):

@@ -43,7 +43,7 @@ def _gestures(result: Result) -> Lines:
     if gesture := result.gesture:
         times = {"start": float(gesture.start), "end": float(gesture.end), "decided": result.time}
         yield (
-            {"label": gesture.label, "confidence": float(gesture.confidence), **times},
+            {"label": gesture.label, "confidence": float(gesture.confidence), **times, "person": gesture.person},
             f"{gesture.label}  ({gesture.confidence:.0%}, {gesture.start:.2f} to {gesture.end:.2f} s)",
         )
 

@@ -37,6 +37,7 @@ class View:
     camera_motion: Array  # 2 x 3: takes a still point's pixel in the last frame to its pixel in this one
     face: Box | None  # the operator's
     hand_kind: HandKind  # the detector's description of its hands
+    person: int = 0  # the operator's id; 0 when unknown
 
 
 @dataclass(frozen=True, slots=True)

@@ -32,6 +32,7 @@ class Gesture:
     start: float  # s, on the moment's clock
     end: float  # s
     hands: Box  # px; around the hands during the gesture
+    person: int = 0  # who made it; 0 when unknown
 
 
 @dataclass(frozen=True, slots=True)

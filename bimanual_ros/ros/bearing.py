@@ -27,7 +27,7 @@ class LocatedGesture(Gesture):
 
 
 def locate(gesture: Gesture, view: View, info: CameraInfo | None) -> LocatedGesture:
-    known = {field.name: getattr(gesture, field.name) for field in fields(gesture)}
+    known = {field.name: getattr(gesture, field.name) for field in fields(gesture)} | {"person": view.person}
     if info is None or not (info.k[0] and info.k[4]):  # a driver with no calibration publishes zeros
         return LocatedGesture(**known)
     x, y = _undistorted(_calibrated_pixel(centre(gesture.hands), view, info), info)

@@ -47,7 +47,7 @@ def tracks_message(tracks: HandTracks) -> SimpleNamespace:
 
 
 def read_tracks(message: Any) -> HandTracks:
-    """Also from release 0.1.0, whose messages have no `hand_kind` and no `missed`."""
+    """Also from release 0.1.0, whose messages have no `hand_kind`, `person` or `missed`."""
     header, moment, view = message.header, message.moment, message.view
     tracks = HandTracks(
         Moment(moment.stream, moment.sequence, moment.time, to_stamp(header.stamp), header.frame_id, moment.last),
@@ -59,6 +59,7 @@ def read_tracks(message: Any) -> HandTracks:
             camera_motion=view.camera_motion.reshape(2, 3),
             face=_box(view.face[0]) if view.face else None,
             hand_kind=read_kind(view.hand_kind) if hasattr(view, "hand_kind") else unstated_kind(view.detector),
+            person=getattr(view, "person", 0),
         ),
         tuple(map(_hand, message.hands)),
         message.occlusion_alarm,
