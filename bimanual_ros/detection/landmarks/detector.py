@@ -3,7 +3,6 @@
 import itertools
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 
 from bimanual_ros.detection.camera_motion import NO_MOTION, Motion
 from bimanual_ros.detection.detector import Detector
@@ -30,7 +29,6 @@ ODD_SIZE_ODDS = 5.0  # log odds against a hand, for each unit by which it is lar
 ON_FACE_ODDS = 2.0  # log odds against a hand that is centred on a face
 FEATURE_SIZE = 0.6  # face sizes; a smaller "hand" on a face is a nose or a mouth
 CLOSE_VIEW = 0.2  # a hand longer than this share of the picture's longest side is close to the camera
-TURNS = (0.8, -0.8)  # rad; a clear palm that gives no landmarks is tried again, turned by one of these
 MOST_TRIES = 2  # palms of one search that the landmark network is asked about
 FACE_GAP, IDLE_FACE_GAP = 1.5, 3.0  # s between searches for faces, with a hand in view and without
 LEAST_LONE_PALM = 0.5  # score, in a scene that shows nobody
@@ -84,7 +82,6 @@ class _Scene:
     def __init__(self, region: tuple[float, ...], numbers: Iterator[int]) -> None:
         self.pair, self._faces, self.operator = HandPair(numbers), Faces(), Operator(region)
         self._search = Search(self.pair, self.operator)
-        self._turns = itertools.cycle(TURNS)
         self._changed_since_face_search = True
 
     @property
@@ -169,11 +166,7 @@ class _Scene:
         window, picture = palm.hand_window(), networks.picture
         close = self._is_close(HAND_SIZE_IN_PALMS * palm.side, picture)
         active = close and has_changed(square(palm.x, palm.y, palm.side / 2), motion.changed, picture)
-        measurement = networks.hand(window, full_network=active or self.pair.is_difficult_at(palm))
-        if active and measurement.score < LEAST_SCORE <= palm.score and not self.pair.tracklets:
-            # Of entwined hands, the palm network may give one's wrist and the other's knuckles.
-            return networks.hand(replace(palm, angle=palm.angle + next(self._turns)).hand_window(), full_network=True)
-        return measurement
+        return networks.hand(window, full_network=active or self.pair.is_difficult_at(palm))
 
     def _is_close(self, size: float, picture: Picture) -> bool:
         return self.operator.face is None and size > CLOSE_VIEW * picture.whole.side

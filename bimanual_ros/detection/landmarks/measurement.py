@@ -48,7 +48,7 @@ def palm_centre(points: Array) -> tuple[float, float]:
 
 def paint_over(pixels: Array, points: Array) -> None:
     """Hide the hand whose landmarks, in these pixels, are `points`. A patch with fingers would still be a hand."""
-    colour = cv2.mean(pixels[0])[:3]
+    colour = float(pixels[0].mean()), 0.0, 0.0  # a pure red, at the window's brightness
     thickness = max(round(FINGER_WIDTH * math.dist(points[WRIST], points[MIDDLE_BASE])), 1)
     outline = cv2.convexHull(np.rint(points).astype(np.int32))
     cv2.fillConvexPoly(pixels, outline, colour)

@@ -174,7 +174,7 @@ class HandPair:
             near = separation(measurement.points, tracklet.points) < MASKED_JUMP * tracklet.size
             if measurement.score >= LEAST_SCORE and near and not _are_twins(measurement.points, other):
                 return tracklet.update(measurement, masked=True)
-        return tracklet.miss(covered=other is not None)
+        return tracklet.miss()
 
 
 def _is_lost(tracklet: Tracklet, touching: bool, picture: Picture) -> bool:

@@ -5,9 +5,8 @@ the place to which flow has taken a lost hand; a closer look at a small change; 
 other change, for a hand that was overlooked.
 """
 
-import itertools
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from bimanual_ros.detection.landmarks.changes import Changes
 from bimanual_ros.detection.landmarks.faces import Face
@@ -20,7 +19,7 @@ from bimanual_ros.geometry import Array, Box, centre, enclosing
 
 # Each gap is the least time, in seconds, before a search of that kind.
 SURVEY_GAP = 0.03
-LOST_GAP = 0.075
+LOST_GAP = 0.075  # for a missed hand; also the least rest after any search before one of low priority
 NEW_GAP = 0.125  # so that a hand is reported within 0.2 s of appearing
 EMERGING_GAP, EMERGING_TRIES = 0.03, 4  # replaces NEW_GAP for so many tries, while a hand may cover the other
 CLOSER_GAP = 0.03
@@ -38,11 +37,9 @@ SIZE_MEMORY = 3.0  # s for which the size of the last hand sets the zoom
 SMALLEST_SPAN = 2.6  # hand sizes across a window
 CHANGE_MARGIN = 1.0  # hand sizes added to what changed
 OWN_CHANGE = 0.75  # hand sizes around a followed hand in which it explains all change
-WAKE = 0.1  # s; a blurred hand also explains the change along its path of this duration
 BODY_SPAN, BODY_DROP = 7.0, 2.6  # face sizes: the side of a window on the body, and its centre below the face
 QUARTER_SPAN = 0.56  # of the picture's longest side
 CLOSER_ZOOMS = (0.62, 0.5)  # sides of the two closer windows, as shares of the first window's
-TILTS = (0.0, 0.5, -0.5)  # rad, in turn: a hand that is overlooked at one angle is often found at another
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +55,6 @@ class Search:
         self._new, self._overlooked = Changes(), Changes()
         self._survey: list[Window] | None = None
         self._closer: list[Window] = []
-        self._tilts = itertools.cycle(TILTS)
         self._any_time = self._new_time = self._closer_time = -math.inf  # s
         self._behind_time = self._overlooked_time = self._size_time = -math.inf  # s
         self._overlooked_gap = OVERLOOKED_GAP
@@ -105,8 +101,10 @@ class Search:
         return SearchWindow(window, PALM_RESOLUTIONS[-1]) if self.nobody_in_view else self._zoomed(window)
 
     def _for_lost(self, picture: Picture) -> SearchWindow | None:
-        missed = [tracklet for tracklet in self._pair.tracklets if tracklet.missed and not tracklet.too_blurred]
-        if not missed or picture.time - self._any_time < LOST_GAP:
+        missed = [tracklet for tracklet in self._pair.tracklets if tracklet.missed]
+        # A fast hand is probably still too blurred for the networks.
+        blurred = all(tracklet.speed > FAST for tracklet in missed)
+        if not missed or picture.time - self._any_time < (NEW_GAP if blurred else LOST_GAP):
             return None
         return self._around(enclosing(*(square(*tracklet.centre, tracklet.size / 2) for tracklet in missed)), picture)
 
@@ -116,9 +114,7 @@ class Search:
         if picture.time - self._new_time < gap:
             return None
         self._new_time, face = picture.time, self._operator.face
-        ignored = [
-            _own_change(tracklet) for tracklet in self._pair.tracklets if not tracklet.missed or tracklet.too_blurred
-        ]
+        ignored = [square(*each.centre, OWN_CHANGE * each.size) for each in self._pair.tracklets if not each.missed]
         box = self._change(self._new, picture, [*ignored, face.box] if face and not covered else ignored, like=face)
         self._emerging_tries = self._emerging_tries + 1 if box and covered else 0
         if not box:
@@ -136,7 +132,7 @@ class Search:
         """With no face or hand to give the scale, a small change may be a hand that is smaller than assumed."""
         if not (self._closer and self.nobody_in_view) or picture.time - self._any_time < CLOSER_GAP:
             return None
-        return self._tilted(SearchWindow(self._closer.pop(0), PALM_RESOLUTIONS[0]))
+        return SearchWindow(self._closer.pop(0), PALM_RESOLUTIONS[0])
 
     def _behind_a_hand(self, picture: Picture) -> SearchWindow | None:
         """Of two hands that touch, the palm network reports one."""
@@ -147,12 +143,7 @@ class Search:
         if tracklet.idle or tracklet.speed > FAST or time - tracklet.moved > BEHIND_PATIENCE:
             return None
         self._behind_time = time
-        return self._tilted(
-            SearchWindow(Window(*tracklet.centre, SMALLEST_SPAN * tracklet.size), PALM_RESOLUTIONS[0], tracklet)
-        )
-
-    def _tilted(self, search: SearchWindow) -> SearchWindow:
-        return replace(search, window=replace(search.window, angle=next(self._tilts)))
+        return SearchWindow(Window(*tracklet.centre, SMALLEST_SPAN * tracklet.size), PALM_RESOLUTIONS[0], tracklet)
 
     def _for_overlooked(self, picture: Picture) -> SearchWindow | None:
         time, tracklets = picture.time, self._pair.tracklets
@@ -166,7 +157,7 @@ class Search:
         self._overlooked_time = time
         box = self._change(self._overlooked, picture, [], like=self._operator.face if busy and not at_contact else None)
         self._overlooked_gap = min(2 * gap, LONGEST_OVERLOOKED_GAP) if box and tracklets else OVERLOOKED_GAP
-        return box and self._tilted(self._around(box, picture))
+        return box and self._around(box, picture)
 
     def _change(self, changes: Changes, picture: Picture, ignored: list[Box], like: Face | None) -> Box | None:
         face, tracklets, reach = self._operator.face, self._pair.tracklets, None
@@ -191,11 +182,6 @@ class Search:
     @property
     def _hand_size(self) -> float:
         return self._size or UNKNOWN_HAND
-
-
-def _own_change(tracklet: Tracklet) -> Box:
-    wake = WAKE * tracklet.speed if tracklet.too_blurred else 0.0
-    return square(*tracklet.centre, (OWN_CHANGE + wake) * tracklet.size)
 
 
 def _both_ends(box: Box, side: float) -> list[Window]:

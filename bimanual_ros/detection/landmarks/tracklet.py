@@ -25,8 +25,6 @@ SMALLEST_WINDOW = 1.1  # hand sizes; around a hand that points at the camera it 
 USUAL_WINDOW = 1.4  # hand sizes
 LONGEST_GUESS = 0.15  # s for which a velocity is trusted
 MOVING, FAST = 0.3, 2.8  # hand sizes/s; a fast hand is blurred
-RUSHING = 6.0  # hand sizes/s; once the networks have missed so fast a hand, they wait for it to slow down
-LONGEST_RUSH = 0.25  # s for which the networks wait at most
 SURE_SCORE = 0.8
 MISSED_SCORE = 0.2  # reported while the network misses the hand and only flow or colour follow it
 MASKED_CREDIT = 0.6  # a score counts by this share if the other hand was painted over
@@ -67,7 +65,6 @@ class Tracklet:
         self._velocity = (0.0, 0.0)  # px/s, less the camera's
         self._patch: Patch | None = None
         self._colour: Array | None = None
-        self._misses, self._covered = 0, False
         self.update(measurement, masked)
 
     @property
@@ -92,15 +89,7 @@ class Tracklet:
         """Hand sizes/s."""
         return math.hypot(*self._velocity) / self.size
 
-    @property
-    def too_blurred(self) -> bool:
-        """The network has just missed this hand at high speed. Flow and colour follow it until it slows down."""
-        return self.missed and not self._covered and self.speed > RUSHING and self.time - self._queried < LONGEST_RUSH
-
     def window(self) -> Window:
-        """A hand that is missed again and again has turned: most often upwards, as it was raised."""
-        if self._misses >= 2 and self._misses % 2 == 0 and math.cos(self.angle) < 0 and not self.idle:
-            return Window(*self.centre, USUAL_WINDOW * self.size)
         return window_around(self.points, (USUAL_WINDOW if self.missed else SMALLEST_WINDOW) * self.size)
 
     def propagate(self, picture: Picture, motion: Motion, alone: bool) -> None:
@@ -144,8 +133,6 @@ class Tracklet:
     def is_due(self) -> bool:
         """Whether the landmark network has something to add."""
         rested = self.time - self._queried >= SHORTEST_GAP
-        if self.too_blurred:
-            return False
         if self.missed:  # a fast hand has probably turned too, and the palm network will do better
             return rested if self.speed <= FAST else self.time - self._queried >= 2 * SHORTEST_GAP
         if self._measurements == 1 and not self.idle:  # a palm gives only a rough window
@@ -162,17 +149,15 @@ class Tracklet:
             IDLE_PACE if self.idle else 1
         )
         self.measurement, self.masked, self.angle = measurement, masked, pointing(measurement.points)
-        self._seen, self.missed_since, self._misses = self.time, None, 0
+        self._seen, self.missed_since = self.time, None
         self._read_speed: float = self.speed
         self._note_query()
         self._place(measurement.points)
 
-    def miss(self, covered: bool) -> None:
-        """`covered`: the other hand is so near that it may be the cause."""
+    def miss(self) -> None:
         if self.missed_since is None:
-            self.missed_since, self._covered = self.time, covered
+            self.missed_since = self.time
         self.masked = False
-        self._misses += 1
         self._note_query()
 
     def explains(self, palm: BoxDetection) -> bool:
