@@ -131,7 +131,9 @@ class _Scene:
     def _search_palms(self, search: SearchWindow, networks: FrameNetworks, motion: Motion) -> None:
         palms = networks.palms(search.window, search.resolution, search.behind.points if search.behind else None)
         if search.behind:
-            self.pair.find_behind(search.behind, palms, networks)
+            # With the hand before it painted over, what is left of a face looks like a half-covered hand.
+            clear = [palm for palm in palms if not any(_is_on(face, palm) for face in self._faces.known)]
+            self.pair.find_behind(search.behind, clear, networks)
             return
         for palm in itertools.islice((palm for palm in palms if self._is_wanted(palm, networks.picture)), MOST_TRIES):
             self._try(palm, networks, motion)
@@ -198,7 +200,7 @@ def _odds_against(hand: Hand, faces: list[Face]) -> float:
     return ODD_SIZE_ODDS * oddness + ON_FACE_ODDS * any(_is_on(face, hand) for face in faces)
 
 
-def _is_on(face: Face, hand: Hand) -> bool:
+def _is_on(face: Face, hand: Hand | BoxDetection) -> bool:
     return math.hypot(hand.x - face.x, hand.y - face.y) < face.size / 2
 
 
