@@ -102,3 +102,10 @@ def test_any_picture_gives_finite_features():
         noise = rng.integers(256, size=(*rng.integers(1, 30, 2), 3), dtype=np.uint8)
         for hand in detect(cv2.resize(noise, rng.integers(1, 120, 2).tolist()), level=int(rng.choice([0, 120]))):
             assert np.isfinite([*hand.shape, hand.size]).all()
+
+
+@pytest.mark.parametrize(("side", "level"), [(4, 220), (60, 30)], ids=["a lone speck", "a faint patch"])
+def test_what_is_too_small_or_too_faint_is_no_hand(side, level):
+    grey = np.full((240, 320), 10, np.uint8)
+    grey[80 : 80 + side, 80 : 80 + side] = level
+    assert not ThresholdDetector().detect(grey)

@@ -121,3 +121,22 @@ def test_a_bad_patch_is_named(tmp_path, content, cause):
         (tmp_path / "glove.png").write_bytes(content)
     with pytest.raises(InputError, match=f"glove.png: .*{cause}"):
         Segmentation(SegmentationSettings(detector="skin", skin_patch=str(tmp_path / "glove.png")))
+
+
+def test_a_restless_scene_is_forgotten_so_that_a_later_cut_is_noticed():
+    assert motions([texture(seed) for seed in range(4)] + [texture(3)] * 60 + [texture(9)])[-1].cut
+
+
+def test_corners_are_chosen_anew_once_a_bare_wall_gives_way_to_texture():
+    pan = np.array([[1.0, 0, 6], [0, 1, 0]])
+    bare, slowly = np.full((480, 640, 3), 120, np.uint8), np.linspace(0, 1, 20)
+    images = [cv2.addWeighted(bare, 1 - share, texture(0), share, 0) for share in slowly] + [texture(0)] * 3
+    assert motions([*images, warped(texture(0), pan)])[-1].camera[0, 2] == pytest.approx(6, abs=0.6)
+
+
+def test_noise_in_a_dark_room_and_a_faint_shadow_in_a_bright_one_are_no_change():
+    for level, step in ((10, 3), (200, 10)):
+        before = np.full((480, 640, 3), level, np.uint8)
+        after = before.copy()
+        after[200:260, 300:360] += step
+        assert not motions([before, after])[1].changed.any()

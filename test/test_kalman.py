@@ -49,3 +49,11 @@ def test_a_rectangle_moves_and_grows_with_the_camera():
     rectangle.follow_camera([[2, 0, 5], [0, 2, -5]])
     assert rectangle.box == (25, 35, 65, 115)
     assert rectangle.centre_velocity == (0, 0)
+
+
+def test_a_new_filter_takes_up_a_hands_speed_within_two_frames():
+    hand = KinematicFilter([0.0])
+    for frame in (1, 2):
+        hand.predict(1 / 30)
+        hand.correct([3 * frame / 30])
+    assert hand.velocity == pytest.approx([3], rel=0.1)

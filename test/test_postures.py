@@ -240,3 +240,11 @@ def test_the_palm_is_found_in_a_camera_that_lies_on_its_side():
     pipeline = Pipeline(config=Config(detector="threshold", rotation=90))
     tracks = [pipeline.feed(cv2.rotate(image, cv2.ROTATE_90_COUNTERCLOCKWISE), n / RATE) for n in range(5)][-1].tracks
     assert palm_place(tracks.hands[0], tracks.view) == pytest.approx((140, 320 - 100), abs=6)
+
+
+def test_a_posture_hands_over_to_the_next_with_no_gap_and_on_time_despite_jitter():
+    results = played(PostureStage(), "open", 10, None, 2, "fist", 10)
+    assert all(result.held for result in results[6:])
+    stage = PostureStage()
+    early = [stage.step(replace(tracked("open"), moment=Moment(1, n, n * 0.033))) for n in range(7)]
+    assert early[-1].held

@@ -41,7 +41,7 @@ def patch(colour):
     return noisy(np.full((20, 20, 3), colour, np.uint8), seed=1)
 
 
-def learned_find(place):
+def learned_hand(place):
     """The model's wrist corner and twenty joints stand for the network's landmarks."""
     points = outline(key(0, 0), True)[[0, *range(7, 27)]]
     box = (place[0] - 40, place[1] - 40, place[0] + 40, place[1] + 40)
@@ -52,7 +52,7 @@ def calibrated(image):
     detector = SkinDetector()
     for _ in range(CALIBRATION_HANDS // 2):
         assert not detector.calibrated
-        detector.learn(image, [learned_find(place) for place in PLACES])
+        detector.learn(image, [learned_hand(place) for place in PLACES])
     assert detector.calibrated
     return detector
 
@@ -125,3 +125,26 @@ def test_gestures_are_taught_and_recognised_in_gloves(tmp_path):
     )
     recognised = Pipeline(model, config).gestures(frames(gestures, seed=9))
     assert [each.label for each in recognised] == [gesture.label for gesture in gestures]
+
+
+def test_a_blob_of_the_wrong_size_or_shape_is_no_hand():
+    large, thin = room(SKIN, PLACES[:1]), room(SKIN, PLACES[:1])
+    large[20:260, 400:620] = thin[20:420, 600:608] = SKIN
+    for image in (large, thin):
+        assert places_of(calibrated(room(SKIN)).detect(image, 0)) == at(PLACES[:1])
+
+
+def test_one_stray_sample_does_not_make_a_colour_skin():
+    colours = SkinColours()
+    colours.learn_hand(np.uint8([SKIN] * 20000 + [GLOVE]))
+    colours.learn_background(np.zeros((8, 8, 3), np.uint8))
+    skin, stray = colours.probability(np.uint8([[SKIN, GLOVE]]))[0]
+    assert stray < 50 < 200 < skin
+
+
+def test_the_background_outlasts_one_look_at_something_else():
+    colours, wall = SkinColours(), np.full((8, 8, 3), SKIN, np.uint8)
+    colours.learn_hand(wall)
+    colours.learn_background(wall)
+    colours.learn_background(np.zeros_like(wall))
+    assert colours.probability(wall).max() < 50

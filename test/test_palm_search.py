@@ -1,0 +1,132 @@
+"""When and where the palm network is run."""
+
+import itertools
+
+import cv2
+import numpy as np
+import pytest
+from stand_ins import SIZE, UNCHANGED, WALL, advance, changed, picture, tracklet
+
+from bimanual_ros.detection.landmarks.changes import Changes
+from bimanual_ros.detection.landmarks.faces import Face
+from bimanual_ros.detection.landmarks.operator_rule import Operator
+from bimanual_ros.detection.landmarks.pair import HandPair
+from bimanual_ros.detection.landmarks.search import Search
+
+FACE = Face(320, 80, SIZE, 0, 0)
+ASIDE = changed(440, 280, 500, 340)
+
+
+class Planner:
+    """At 60 frames a second. The survey of the new scene is over at time 0."""
+
+    def __init__(self, *tracklets, face=FACE):
+        self.pair, operator = HandPair(itertools.count()), Operator((0, 0, 1, 1))
+        operator.face, self.frame = face, -60
+        self.search = Search(self.pair, operator)
+        self.survey = self.run(1)
+        self.pair.tracklets = list(tracklets)
+
+    def run(self, seconds, change=UNCHANGED):
+        first, self.frame = self.frame, self.frame + round(60 * seconds)
+        plans = ((n / 60, self.search.plan(picture(n / 60), change)) for n in range(first, self.frame))
+        return {time: plan for time, plan in plans if plan}
+
+
+def holds(window, x, y):
+    return max(abs(x - window.x), abs(y - window.y)) < window.side / 2
+
+
+def test_a_new_scene_is_surveyed_once_from_the_body_or_else_by_overlapping_quarters():
+    planner = Planner()
+    body = next(iter(planner.survey.values())).window
+    assert holds(body, 150, 440) and not holds(body, 20, 400) and not planner.run(2)
+    assert min(np.diff(list(planner.survey))) > 0.03
+    _, *quarters = (plan.window for plan in Planner(face=None).survey.values())
+    assert len(quarters) == 4 and all(holds(each, 320, 240) and each.side < 400 for each in quarters)
+
+
+def test_a_change_is_searched_within_a_fifth_of_a_second_but_not_in_every_frame():
+    plans = Planner().run(0.5, ASIDE)
+    assert min(plans) < 0.2 and 3 <= len(plans) <= 5
+
+
+@pytest.mark.parametrize(("box", "resolution"), [((440, 280, 460, 300), 96), ((160, 200, 460, 340), 192)])
+def test_a_search_leaves_room_for_a_hand_and_shows_it_large_enough(box, resolution):
+    plan = next(iter(Planner().run(0.2, changed(*box)).values()))
+    assert plan.resolution == resolution and plan.window.side > max(2 * SIZE, box[2] - box[0] + SIZE / 2)
+
+
+def test_the_size_of_the_last_hand_sets_the_zoom_for_a_while():
+    def side_after(seconds):
+        planner = Planner(tracklet(size=2 * SIZE))
+        planner.run(0.1)
+        planner.pair.tracklets = []
+        planner.run(seconds)
+        return next(iter(planner.run(0.2, ASIDE).values())).window.side
+
+    assert side_after(1) == pytest.approx(2 * side_after(4))
+
+
+def test_with_nobody_in_view_a_small_change_gets_closer_looks_now_and_then():
+    plans = Planner(face=None).run(0.4, changed(440, 280, 460, 300))
+    sides = [plan.window.side for plan in plans.values()]
+    closer = [time for time, plan in plans.items() if plan.window.side < 0.7 * sides[0]]
+    assert len(closer) == 2 and closer[1] - closer[0] > 0.03 and min(sides) > 48 and sides[0] < 200
+
+
+def test_a_missed_hand_is_searched_for_at_its_place():
+    hand = tracklet()
+    hand.miss()
+    plans = Planner(hand).run(0.5)
+    assert 4 <= len(plans) <= 7 and all(holds(plan.window, 300, 240) for plan in plans.values())
+
+
+def test_behind_a_lone_hand_is_searched_until_it_has_been_still_a_while():
+    plans = Planner(tracklet()).run(2)
+    assert 3 <= len(plans) <= 4 and all(plan.behind for plan in plans.values())
+    assert not Planner(advance(tracklet(), 0.01, speed=4)).run(0.5)
+
+
+def test_a_followed_hands_own_change_is_searched_ever_more_rarely_except_after_contact():
+    def times(seconds, contact):
+        hand = tracklet()
+        hand.idle = True
+        planner = Planner(hand)
+        planner.pair.last_contact = contact
+        return list(planner.run(seconds, changed(268, 208, 332, 272)))
+
+    gaps = np.diff(times(9, contact=-9))
+    assert gaps[0] > 1 and 2 < gaps[-1] < 2.6 and len(gaps) >= 3
+    assert 5 <= len(times(1.9, contact=0)) <= 9
+
+
+def test_beside_a_hand_that_may_cover_the_other_a_few_changes_are_searched_at_once():
+    hand = tracklet()
+    hand.idle = True
+    planner = Planner(hand)
+    planner.pair.last_contact = 0
+    times = list(planner.run(0.19, ASIDE))
+    assert len(times) == 4 and min(np.diff(times)) > 0.03
+
+
+def take(mask, colour=None):
+    image = np.full_like(WALL, (110, 140, 200))
+    if colour:
+        image[200:] = colour
+    changes = Changes()
+    changes.add(mask)
+    return changes.take(picture(0, image), 2 * SIZE, None, [], FACE)
+
+
+def test_specks_trembling_edges_sleeves_and_walls_are_not_worth_a_search():
+    assert take(ASIDE) == take(ASIDE, (80, 100, 135)) == pytest.approx((440, 280, 500, 340), abs=4)
+    assert not take(changed(440, 280, 452, 292)) and not take(changed(200, 280, 500, 284))
+    assert not take(ASIDE, (10, 25, 80)) and not take(ASIDE, (150, 150, 150))
+
+
+def test_in_a_grey_picture_noise_in_the_colour_does_not_hide_a_change():
+    changes = Changes()
+    changes.add(ASIDE)
+    image = cv2.rectangle(WALL.copy(), (0, 200), (640, 480), (120, 120, 116), cv2.FILLED)
+    assert changes.take(picture(0, image), SIZE, None, [], FACE)
