@@ -9,7 +9,7 @@ from typing import Any
 
 from bimanual_ros.config import Config
 from bimanual_ros.detection.detector import Detector
-from bimanual_ros.errors import InputError, naming
+from bimanual_ros.errors import InputError, check_utf8, naming, printable
 from bimanual_ros.features.packed import PackedTracks
 from bimanual_ros.parallel import on_all_cores
 from bimanual_ros.pipeline import Pipeline
@@ -26,6 +26,10 @@ _NOTE_SUFFIXES = (".txt", ".md", ".csv", ".json", ".yaml", ".yml", ".xmp", ".aae
 class Clip:
     label: str
     path: Path
+
+    @property
+    def name(self) -> str:
+        return printable(self.path.name)
 
 
 def find_clips(folder: str | Path) -> list[Clip]:
@@ -83,6 +87,8 @@ def _folders(folder: Path) -> list[Path]:
 
 
 def _label(folder: Path) -> str:
+    with naming(folder):
+        check_utf8(folder.name, "a label")
     return unicodedata.normalize("NFC", folder.name)  # macOS stores accents apart from their letters
 
 
@@ -115,4 +121,4 @@ def _tracked(pipeline: Pipeline, clip: Clip) -> Example:
                 raise InputError(f"{clip.path}: {problem}")
             tracks.append(result.tracks)
     packed = PackedTracks.of(tracks)
-    return ClipExample(clip.label, clip.path.name, packed, Origin.of(clip.path))
+    return ClipExample(clip.label, clip.name, packed, Origin.of(clip.path))

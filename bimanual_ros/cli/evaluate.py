@@ -6,7 +6,7 @@ from pathlib import Path
 from bimanual_ros.cli.options import TEACHING, add_settings, check_output, config_from
 from bimanual_ros.cli.terminal import counted, progress, say, say_json, watched
 from bimanual_ros.clips import find_clips, track_examples
-from bimanual_ros.errors import InputError, naming
+from bimanual_ros.errors import InputError, naming, printable
 from bimanual_ros.evaluation.folds import names_say_who, split
 from bimanual_ros.evaluation.labels import read_labels
 from bimanual_ros.evaluation.page import page
@@ -19,7 +19,7 @@ from bimanual_ros.recognition.examples import POSTURE_PREFIX
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("sources", nargs="+", metavar="SOURCE", help="an examples folder; with --model, videos or bags")
     parser.add_argument("--model", type=Path, help="score this model")
-    parser.add_argument("--labels", type=Path, metavar="CSV", help="label, start, end; with none, every event is false")
+    parser.add_argument("--labels", type=Path, metavar="CSV", help="label, start, end; or from Audacity, ELAN or BORIS")
     parser.add_argument("--by", choices=("take", "person"), help="how to hold examples out; person if names say who")
     parser.add_argument("--json", action="store_true", help="print the report as one line of JSON")
     parser.add_argument("--html", type=Path, metavar="FILE", help="also write a page with a timeline of each recording")
@@ -32,7 +32,7 @@ def run(arguments: argparse.Namespace) -> None:
     report = _score_model(arguments) if arguments.model else _cross_validate(arguments)
     if arguments.html:
         with naming(arguments.html):
-            arguments.html.write_text(page(report), encoding="utf-8", errors="replace")
+            arguments.html.write_text(printable(page(report)), encoding="utf-8")
     if arguments.json:
         say_json(report.summary())
     else:

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from bimanual_ros.cli.terminal import counted, say, say_json
-from bimanual_ros.errors import InputError
+from bimanual_ros.errors import InputError, printable
 from bimanual_ros.teaching.model_file import load_model
 from bimanual_ros.teaching.revision import remove_examples
 from bimanual_ros.teaching.safe_writing import restore
@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     if arguments.remove:
-        remove_examples(arguments.model, arguments.remove)
+        remove_examples(arguments.model, list(map(printable, arguments.remove)))
     if arguments.restore:
         restore(arguments.model)
     try:

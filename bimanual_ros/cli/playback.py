@@ -2,7 +2,7 @@
 
 import argparse
 from collections.abc import Generator, Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 import cv2
@@ -12,6 +12,7 @@ from bimanual_ros.cli.terminal import watched
 from bimanual_ros.errors import InputError
 from bimanual_ros.overlay import Overlay
 from bimanual_ros.pipeline import Pipeline, Result
+from bimanual_ros.sources.plain_names import plain_name
 from bimanual_ros.sources.source import Source
 
 _CODECS = {".mp4": "mp4v", ".mov": "mp4v", ".mkv": "mp4v", ".avi": "MJPG", ".webm": "VP80"}
@@ -32,7 +33,8 @@ class AnnotatedVideo:
         if path.suffix.lower() not in _CODECS:
             raise InputError(f"{path}: a video's name must end in {', '.join(_CODECS)}")
         self._path, self._overlay, self._writer, self._size = path, Overlay(), cv2.VideoWriter(), (0, 0)
-        self._frames = 0
+        self._frames, self._resources = 0, ExitStack()
+        self._name = plain_name(path, self._resources)
 
     def add(self, result: Result, frame_rate: float) -> None:
         assert result.frame
@@ -40,7 +42,7 @@ class AnnotatedVideo:
         if not self._writer.isOpened():
             self._size = image.shape[1], image.shape[0]
             codec = cv2.VideoWriter.fourcc(*_CODECS[self._path.suffix.lower()])
-            if not self._writer.open(str(self._path.absolute()), codec, round(frame_rate, 2), self._size):
+            if not self._writer.open(self._name, codec, round(frame_rate, 2), self._size):
                 raise InputError(f"{self._path}: cannot be written")
         self._writer.write(cv2.resize(image, self._size, interpolation=cv2.INTER_AREA))
         self._frames += 1
@@ -48,12 +50,14 @@ class AnnotatedVideo:
     def close(self) -> None:
         """OpenCV reports no failure to write, so the file is read back."""
         self._writer.release()
-        if self._frames and (found := _count_frames(self._path)) < self._frames:
+        with self._resources:
+            found = self._frames and _count_frames(self._name)
+        if found < self._frames:
             raise InputError(f"{self._path}: only {found} of its {self._frames} frames were written; is the disk full?")
 
 
-def _count_frames(path: Path) -> int:
-    video, count = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG), 0
+def _count_frames(name: str) -> int:
+    video, count = cv2.VideoCapture(name, cv2.CAP_FFMPEG), 0
     video.set(cv2.CAP_PROP_FORMAT, -1)  # packets, which need no decoding
     while video.grab():
         count += 1

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
+from bimanual_ros.errors import printable
 from bimanual_ros.sources.source import Source
 
 Item = TypeVar("Item")
@@ -21,10 +22,11 @@ def progress(items: Iterable[Item], doing: str, unit: str, total: int | None = N
 
 
 def watched(source: Source) -> Iterable[Any]:
-    return progress(source, Path(source.name).name, "frames", source.frame_count)
+    return progress(source, printable(Path(source.name).name), "frames", source.frame_count)
 
 
 def say(line: str, *, flush: bool = True) -> None:
+    line = printable(line)
     if sys.stdout.isatty():
         from tqdm import tqdm
 
@@ -34,7 +36,16 @@ def say(line: str, *, flush: bool = True) -> None:
 
 
 def say_json(record: dict[str, Any], *, flush: bool = True) -> None:
-    say(json.dumps(record), flush=flush)
+    say(json.dumps(_printable_throughout(record)), flush=flush)
+
+
+def _printable_throughout(value: Any) -> Any:
+    """Strict parsers refuse the lone surrogates that a name which is not UTF-8 would give."""
+    if isinstance(value, dict):
+        return {_printable_throughout(key): _printable_throughout(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_printable_throughout, value))
+    return printable(value) if isinstance(value, str) else value
 
 
 def counted(number: int, noun: str) -> str:

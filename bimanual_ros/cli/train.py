@@ -38,7 +38,7 @@ def run(arguments: argparse.Namespace) -> None:
     asked, clips, output = config_from(arguments), find_clips(arguments.examples), arguments.output
     check_output(output, *(clip.path for clip in clips))
     check_writable(output)
-    origins = {(clip.label, clip.path.name): Origin.of(clip.path) for clip in clips}
+    origins = {(clip.label, clip.name): Origin.of(clip.path) for clip in clips}
     config = _config_for_adding(load_model(output), asked) if arguments.add else asked
     discarded = [] if arguments.add else _only_in(output, origins, arguments.replace)
     if discarded and not arguments.replace:

@@ -7,13 +7,14 @@ from pathlib import Path
 from rosbags import rosbag1
 from rosbags.interfaces import Connection
 
-from bimanual_ros.errors import InputError
+from bimanual_ros.errors import InputError, printable
 from bimanual_ros.sources.bag_files import open_storage, unpacked_message
 from bimanual_ros.sources.clock import SECOND
-from bimanual_ros.sources.definitions import HANDS_TYPE
+from bimanual_ros.sources.definitions import HANDS_TYPE, OTHER_IMAGE_TYPES
 from bimanual_ros.sources.source import NOMINAL_RATE
 
 IMAGE_TYPES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
+_REALSENSE_COLOUR = "/Color_0/image/data"  # the SDK's recorder keeps depth and infrared as images beside it
 
 
 class Bag:
@@ -48,7 +49,7 @@ class Bag:
         except Exception as error:  # a damaged file fails in rosbags, SQLite, zstd, lz4 or struct, each in its own way
             self.close()
             cause = error if isinstance(error, InputError) else f"the bag is damaged ({error})"
-            raise InputError(f"{self.name}: {str(cause).removeprefix(f'{self.name}: ')}") from None
+            raise InputError(f"{self.name}: {str(cause).removeprefix(f'{printable(self.name)}: ')}") from None
 
     def close(self) -> None:
         self._resources.close()
@@ -58,14 +59,16 @@ def _source_topic(connections: Sequence[Connection], wanted: str) -> str:
     """Images come before hands, except for the graph's own annotated ones."""
     images = {each.topic for each in connections if each.msgtype in IMAGE_TYPES and each.msgcount}
     hands = {each.topic for each in connections if each.msgtype == HANDS_TYPE and each.msgcount}
+    others = {each.topic for each in connections if each.msgtype in OTHER_IMAGE_TYPES and each.msgcount}
     if wanted:
-        matching = {topic for topic in images | hands if topic.lstrip("/") == wanted.lstrip("/")}
+        matching = {topic for topic in images | others | hands if topic.lstrip("/") == wanted.lstrip("/")}
     else:
-        matching = images - {f"{topic.rpartition('/')[0]}/debug_image" for topic in hands} or hands
+        matching = images - {f"{topic.rpartition('/')[0]}/debug_image" for topic in hands} or hands or others
+        matching = {topic for topic in matching if topic.endswith(_REALSENSE_COLOUR)} or matching
     if len(matching) == 1:
         return matching.pop()
     if matching:
-        kind, listing = "image" if matching <= images else "hands", ", ".join(sorted(matching))
+        kind, listing = "image" if matching <= images | others else "hands", ", ".join(sorted(matching))
         raise InputError(f"has several {kind} topics; choose one with --topic or bag_topic: {listing}")
     listing = ", ".join(sorted({f"{each.topic} ({each.msgtype})" for each in connections})) or "none"
     raise InputError(f"has no images or hands{f' on {wanted}' if wanted else ''}; its topics are: {listing}")

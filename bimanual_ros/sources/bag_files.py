@@ -5,9 +5,10 @@ import struct
 import sys
 from contextlib import ExitStack
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from rosbags import rosbag1, rosbag2
+
+from bimanual_ros.sources.plain_names import plain_name, scratch_folder
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -25,16 +26,14 @@ _MCAP_EMPTY_FOOTER = _MCAP_RECORD.pack(0x02, 20) + bytes(20) + _MCAP_MAGIC
 
 def open_storage(path: Path, resources: ExitStack) -> Reader:
     if path.suffix == ".zstd":
-        unpacked = _scratch(resources) / path.stem
+        unpacked = scratch_folder(resources) / path.stem
         with zstd.open(path) as packed, unpacked.open("wb") as output:
             shutil.copyfileobj(packed, output)
         path = unpacked
     if path.suffix == ".mcap" and _is_unfinished(path):
-        path = _finished_copy(path, _scratch(resources))
-    if path.suffix == ".db3" and set(str(path)) & set("#?%"):  # rosbags puts the path in a URI unquoted
-        link = _scratch(resources) / "storage.db3"
-        link.symlink_to(path.absolute())
-        path = link
+        path = _finished_copy(path, scratch_folder(resources))
+    if path.suffix == ".db3":
+        path = Path(plain_name(path, resources, avoiding="#?%"))  # rosbags puts the path in a URI unquoted
     reader: Reader = rosbag1.Reader(path) if path.suffix == ".bag" else rosbag2.Reader(path)
     reader.open()
     resources.callback(reader.close)
@@ -44,10 +43,6 @@ def open_storage(path: Path, resources: ExitStack) -> Reader:
 def unpacked_message(data: bytes) -> bytes:
     """rosbag2's per-message compression is marked only in metadata.yaml, but CDR never starts as zstd does."""
     return zstd.decompress(data) if data[:4] == _ZSTD_MAGIC else data
-
-
-def _scratch(resources: ExitStack) -> Path:
-    return Path(resources.enter_context(TemporaryDirectory(prefix="bimanual-")))
 
 
 def _is_unfinished(path: Path) -> bool:

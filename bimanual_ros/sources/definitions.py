@@ -9,6 +9,15 @@ from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 
 HANDS_TYPE = "bimanual_ros/msg/HandTracks"
+_FOXGLOVE_FIELDS = "builtin_interfaces/Time timestamp\nstring frame_id\nuint8[] data\nstring format"
+OTHER_IMAGE_TYPES = {  # with their fields, for bags that embed none
+    "foxglove_msgs/msg/CompressedVideo": _FOXGLOVE_FIELDS,
+    "foxglove_msgs/msg/CompressedImage": _FOXGLOVE_FIELDS,
+    "ffmpeg_image_transport_msgs/msg/FFMPEGPacket": (
+        "std_msgs/Header header\nint32 width\nint32 height\nstring encoding\n"
+        "uint64 pts\nuint8 flags\nbool is_bigendian\nuint8[] data"
+    ),
+}
 _PACKAGE = Path(__file__).parents[1]
 
 
@@ -18,6 +27,8 @@ def current_types() -> Typestore:
     definitions: dict[str, Any] = {}
     for file in (installed if installed.is_dir() else _PACKAGE.parent / "msg").glob("*.msg"):
         definitions |= get_types_from_msg(file.read_text(encoding="utf-8"), f"bimanual_ros/msg/{file.stem}")
+    for name, fields in OTHER_IMAGE_TYPES.items():
+        definitions |= get_types_from_msg(fields, name)
     types = get_typestore(Stores.ROS2_JAZZY)
     types.register(definitions)
     return types

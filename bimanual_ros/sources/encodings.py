@@ -43,9 +43,11 @@ LAYOUTS = {
 _DEPTH_ENCODINGS = ("16uc1", "32fc1")  # REP 118
 _SENSOR_BITS = (8, 10, 12, 14, 16)
 
-_PNG_START = b"\x89PNG\r\n\x1a\n"
+PNG_START = b"\x89PNG\r\n\x1a\n"
 _JPEG_START, _JPEG_END = b"\xff\xd8", b"\xff\xd9"
 _JPEG_FRAME_MARKERS = frozenset(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
+_VIDEO_STARTS = (b"\0\0\1", b"\0\0\0\1")  # H.264's and H.265's start codes
+_USE_STILLS = "use the camera's raw or JPEG topic, or decode this one with image_transport's republish"
 
 
 class ImageDecoder:
@@ -57,7 +59,10 @@ class ImageDecoder:
 
     def decode(self, message: Any) -> Array:
         """The result may share the message's memory, and be read-only."""
-        pixels, to_bgr = _decompressed(message) if hasattr(message, "format") else _unpacked(message)
+        if is_video_packet(message):
+            raise InputError(f"the image is H.264 or H.265 video, which is read only from bags; {_USE_STILLS}")
+        is_compressed = not hasattr(message, "step") or _holds_jpeg(message)
+        pixels, to_bgr = _decompressed(message) if is_compressed else _unpacked(message)
         if pixels.itemsize > 1:
             pixels = self._eight_bit(pixels)
         try:
@@ -73,8 +78,15 @@ class ImageDecoder:
 
 
 def camera_info_topic(image_topic: str) -> str:
-    """Where image_transport's convention puts it."""
+    """Where image_transport's convention puts it, or the RealSense SDK's recorder."""
+    if image_topic.startswith("/device_") and image_topic.endswith("/image/data"):
+        return image_topic.removesuffix("/image/data") + "/info/camera_info"
     return image_topic.removesuffix("/compressed").rpartition("/")[0] + "/camera_info"
+
+
+def is_video_packet(message: Any) -> bool:
+    is_raw = hasattr(message, "step") and message.encoding.lower() in (*LAYOUTS, *_DEPTH_ENCODINGS)
+    return not is_raw and bytes(message.data[:4]).startswith(_VIDEO_STARTS) and not _is_depth(_format(message))
 
 
 def check_size(width: int, height: int) -> None:
@@ -84,8 +96,21 @@ def check_size(width: int, height: int) -> None:
         raise InputError(f"the image is {width}x{height}; a side may be at most {LONGEST_SIDE} pixels")
 
 
+def _format(message: Any) -> str:
+    return message.format if hasattr(message, "format") else message.encoding
+
+
+def _holds_jpeg(message: Any) -> bool:
+    """usb_cam's raw_mjpeg sends JPEG in an Image that it calls yuv422. Pixels may start as a JPEG does, by chance."""
+    return bytes(message.data[:2]) == _JPEG_START and _jpeg_frame_header(bytes(message.data)) is not None
+
+
+def _is_depth(encoding: str) -> bool:
+    return encoding.lower().startswith(_DEPTH_ENCODINGS) or "compresseddepth" in encoding.lower()
+
+
 def _refuse_depth(encoding: str) -> None:
-    if encoding.lower().startswith(_DEPTH_ENCODINGS) or "compresseddepth" in encoding.lower():
+    if _is_depth(encoding):
         raise InputError(f"{encoding!r} is a depth image; use the camera's colour or infrared topic")
 
 
@@ -129,15 +154,17 @@ def _nv24_as_bgr(buffer: Array, width: int, rows: int, step: int) -> Array:
 
 
 def _decompressed(message: Any) -> tuple[Array, int | None]:
-    _refuse_depth(message.format)
+    _refuse_depth(stated := _format(message))
     data = bytes(message.data)
+    if not data.startswith((PNG_START, _JPEG_START)):
+        raise InputError(f"the compressed image ({stated!r}) is neither JPEG nor PNG; {_USE_STILLS}")
     check_size(*_declared_size(data))  # first: a few kilobytes can unpack to gigabytes
     flags = cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH | cv2.IMREAD_IGNORE_ORIENTATION
     pixels = cv2.imdecode(np.frombuffer(data, np.uint8), flags)
     if pixels is None:
-        raise InputError(f"the compressed image ({message.format!r}) is broken")
+        raise InputError(f"the compressed image ({stated!r}) is broken")
     # image_transport writes "<the camera's encoding>; <codec> compressed <the encoding it compressed>".
-    original, _, stored = message.format.lower().partition(";")
+    original, _, stored = stated.lower().partition(";")
     if pixels.ndim == 2:
         return pixels, LAYOUTS[original if original.startswith("bayer") and original in LAYOUTS else "mono8"].to_bgr
     return pixels, cv2.COLOR_RGB2BGR if stored.endswith(("rgb8", "rgb16")) else None
@@ -145,16 +172,24 @@ def _decompressed(message: Any) -> tuple[Array, int | None]:
 
 def _declared_size(data: bytes) -> tuple[int, int]:
     """Width and height from a PNG's or JPEG's header."""
-    if not data.startswith((_PNG_START, _JPEG_START)):
-        raise InputError("the compressed image is neither JPEG nor PNG")
-    try:
-        if data.startswith(_PNG_START):
+    if data.startswith(PNG_START):
+        if len(data) >= 24:
             return struct.unpack_from(">II", data, 16)
-        at = len(_JPEG_START)
-        while data[at + 1] not in _JPEG_FRAME_MARKERS:
-            at += 1 if data[at + 1] == 0xFF else 2 + struct.unpack_from(">H", data, at + 2)[0]
-        data.rindex(_JPEG_END, at)  # libjpeg would paint the missing part of a cut-off picture grey
+    # libjpeg would paint the missing part of a cut-off picture grey.
+    elif (at := _jpeg_frame_header(data)) and data.rfind(_JPEG_END) > at:
         height, width = struct.unpack_from(">HH", data, at + 5)
-    except (IndexError, ValueError, struct.error):
-        raise InputError("the compressed image is broken: it is cut off") from None
-    return width, height
+        return width, height
+    raise InputError("the compressed image is broken: it is cut off")
+
+
+def _jpeg_frame_header(data: bytes) -> int | None:
+    """Where it starts, if a chain of segments leads to one."""
+    at = len(_JPEG_START)
+    while at + 10 <= len(data):
+        mark, kind, length, channels = struct.unpack_from(">BBH5xB", data, at)
+        if mark != 0xFF:
+            break
+        if kind in _JPEG_FRAME_MARKERS:
+            return at if length == 8 + 3 * channels else None
+        at += 1 if kind == 0xFF else 2 + length
+    return None

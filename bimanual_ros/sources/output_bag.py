@@ -6,7 +6,7 @@ from typing import Any, Final
 from rosbags.interfaces import Connection
 from rosbags.rosbag2 import StoragePlugin, Writer
 
-from bimanual_ros.errors import InputError, naming
+from bimanual_ros.errors import InputError, check_utf8, naming
 from bimanual_ros.sources.clock import to_stamp
 from bimanual_ros.sources.definitions import current_types
 
@@ -20,6 +20,7 @@ class OutputBag:
         with naming(path):
             if path.exists():
                 raise InputError("exists already; name a new folder to record to")
+            check_utf8(path.name, "a new bag's name")  # metadata.yaml holds it
         self._path = path
         self._writer = Writer(path, version=_JAZZY_FORMAT, storage_plugin=StoragePlugin.MCAP)
         self._connections: dict[str, Connection] = {}
