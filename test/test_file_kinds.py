@@ -122,12 +122,12 @@ def packets(request, tmp_path_factory):
     return re.split(b"(?=\0\0\0\1" + delimiter + b")", (folder / f"a.{codec}").read_bytes())[1:]
 
 
-def write_packets(path, packets, kind="sensor_msgs/msg/CompressedImage"):
+def write_packets(path, packets, kind="sensor_msgs/msg/CompressedImage", frames=range(100)):
     types = current_types()
     with rosbag2.Writer(path, version=9) as bag:
         connection = bag.add_connection(TOPIC, kind, typestore=types)
         for index, packet in enumerate(packets):
-            head, data = header(EPOCH + index * 50_000_000), np.frombuffer(packet, np.uint8)
+            head, data = header(EPOCH + frames[index] * 50_000_000), np.frombuffer(packet, np.uint8)
             fields = {
                 "CompressedImage": (head, "h264", data),
                 "Image": (head, 24, 32, "h264", 0, 0, data),
@@ -158,6 +158,13 @@ def test_video_that_was_recorded_from_between_key_frames_starts_at_the_next(tmp_
     assert "dropped 3 of 10 frames" in caplog.text
     with pytest.raises(InputError, match=r"H\.264 or H\.265 video lacks a key frame"):
         read(write_packets(tmp_path / "short", packets[1:4]))
+
+
+def test_b_frames_get_their_own_stamps(tmp_path):
+    video, options = write_video(tmp_path / "a.mp4", IMAGES, 20), "bframes=1:b-adapt=0:scenecut=0:aud=1"
+    ffmpeg("-i", video, "-c:v", "libx264", "-x264-params", options, tmp_path / "a.h264")
+    packets = re.split(b"(?=\0\0\0\1\x09)", (tmp_path / "a.h264").read_bytes())[1:]
+    assert_whole(read(write_packets(tmp_path / "bag", packets, frames=[0, 2, 1, 4, 3, 6, 5, 8, 7, 10, 9])), tolerance=6)
 
 
 def test_video_that_cannot_be_decoded_is_refused_with_its_codec_and_a_remedy(tmp_path, packets):

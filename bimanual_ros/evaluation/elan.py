@@ -1,7 +1,7 @@
 """ELAN's tab-delimited and CSV exports: a header and a column a tier, or no header and a line an annotation."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import product
 from pathlib import PureWindowsPath
 from statistics import median
@@ -29,7 +29,8 @@ class _Annotation(NamedTuple):
 
 def elan_rows(lines: Sequence[Line], taught: Sequence[str]) -> list[Row] | None:
     """None if the file is not from ELAN. If some tiers hold taught labels, the others are taken for notes."""
-    sources, source, table = {}, "", []
+    sources, source = {}, ""
+    table: list[Line] = []
     for line, cells in lines:
         if cells[0].startswith("#") and not any(cells[1:]):  # names a medium, or the file that the next lines are from
             source = _recording(cells) or source
@@ -123,9 +124,9 @@ def _format(text: str) -> int:
     return next((index for index, pattern in enumerate(_FORMATS) if pattern.fullmatch(text)), -1)
 
 
-def _times(cells: Sequence[str], columns: Sequence[int], in_milliseconds: bool) -> Iterator[str]:
-    for at in columns:
-        yield f"{cells[at]}e-3" if in_milliseconds else cells[at]
+def _times(cells: Sequence[str], columns: Sequence[int], in_milliseconds: bool) -> tuple[str, str]:
+    begin, end = (f"{cells[at]}e-3" if in_milliseconds else cells[at] for at in columns)
+    return begin, end
 
 
 def _recording(cells: Sequence[str]) -> str:

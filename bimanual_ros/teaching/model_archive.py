@@ -52,6 +52,8 @@ def _stated_length(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> int:
     with archive.open(entry) as file:
         start = io.BytesIO(file.read(1 << 14))  # more than NumPy allows an array's header
     shape, _, kind = _HEADER_READERS[np.lib.format.read_magic(start)](start)
+    if kind.hasobject:
+        raise zipfile.BadZipFile
     is_as_stated = math.prod(shape) * kind.itemsize == entry.file_size - start.tell()
     # An array with one empty axis takes no room, whatever its others claim.
     if not is_as_stated or not kind.itemsize or math.prod(filter(None, shape)) > LARGEST_REST:
