@@ -35,6 +35,7 @@ EXPORTS = {
         "00:00:01.500\t1.5\t00:00:02.000\t2.0\t00:00:00.500\t0.5\t{0}\t{0}\tlate\n"
         "00:01:01.250\t61.25\t00:01:03.000\t63.0\t00:00:01.750\t1.75\t\t{1}\t\n"
     ),
+    "ELAN, rearranged": "signs,END TIME - MSEC,BEGIN TIME - MSEC\n{0},2000,1500\n{1},63000,61250\n",
     "ELAN, in French": (
         'Temps de départ - msec\ttemps de fin - msec\tgestes\n"#a.eaf"\n1500\t2000\t{0}\n61250\t63000\t{1}\n'
         '"#b.eaf"\n1000\t2000\t{0}\n'
@@ -91,6 +92,7 @@ def test_boris_pairs_states_that_overlap_and_keeps_points(read):
         (AGGREGATED + "one,player #1:a.mp4;b.mp4,0,,clap,STATE,70,71,b.mp4", "several videos"),
         ("Begin Time - PAL\tEnd Time - PAL\tsigns\n00:00:01:12\t00:00:02:00\tclap", "export it from ELAN with"),
         ("Begin Time - msec\tDuration - msec\tsigns\n1500\t500\tclap", "export it from ELAN with"),
+        ("signs\t\t1.5\t2.0\t0.5\t\n", "annotations are all empty"),
         ("clap\t1.5\t2.0\ta note\n", "needs the columns"),
         ("signs\tAnna\t1\t2\tclap\n", "needs the columns"),
         ("1.000000\t2.000000\t\n", "line 1: has no label"),

@@ -13,7 +13,7 @@ from bimanual_ros.evaluation.label_text import Line, Row, as_time, cell, is_taug
 # Each time is written in every format that was ticked, in this order. The last counts frames, at a rate not given.
 _FORMATS = tuple(map(re.compile, (r"\d+:\d\d:\d\d[.,]\d+", r"\d+[.,]\d+(E-?\d+)?", r"\d+", r"\d+(:\d\d){3}")))
 _MILLISECONDS, _FRAMES = 2, 3
-_TIME_HEADING = re.compile(r"(.+) - (hh:mm:ss\.ms|ss\.msec|msec|PAL.*|NTSC.*)")  # the first part is translated
+_TIME_HEADING = re.compile(r"(.+) - (hh:mm:ss\.ms|ss\.msec|msec|pal|pal-.*|ntsc)")  # the first part is translated
 _SHORTEST_IN_MILLISECONDS = 100  # a usual gesture lasts more milliseconds than this, and fewer seconds
 _ROUNDING = 0.002  # s by which a duration may differ from end minus begin
 
@@ -42,6 +42,8 @@ def elan_rows(lines: Sequence[Line], taught: Sequence[str]) -> list[Row] | None:
         found = _tiers_in_lines(table, taught)
     if found is None:
         return None
+    if found and not any(each.label or is_taught(each.tier, taught) for each in found):
+        raise InputError("its annotations are all empty, and no tier is named after a taught gesture")
     # An annotation left empty on a tier that is named after a gesture marks that gesture.
     found = [
         each._replace(label=each.label or each.tier) for each in found if each.label or is_taught(each.tier, taught)
@@ -57,18 +59,19 @@ def elan_rows(lines: Sequence[Line], taught: Sequence[str]) -> list[Row] | None:
 
 def _tiers_in_columns(table: Sequence[Line]) -> list[_Annotation] | None:
     header = table[0][1]
-    headings = [(at, found) for at, name in enumerate(header) if (found := _TIME_HEADING.fullmatch(name))]
+    headings = {at: found for at, name in enumerate(header) if (found := _TIME_HEADING.fullmatch(name.lower()))}
     if not headings:
         return None
-    unit = headings[0][1][2]
-    columns = [at for at, found in headings if found[2] == unit and not found[1].startswith("Duration")]
-    if len(columns) < 2 or unit.startswith(("PAL", "NTSC")):
+    unit = next((found[2] for found in headings.values() if found[2].endswith(("ms", "msec"))), "")
+    columns = [at for at, found in headings.items() if found[2] == unit and found[1] != "duration"]
+    columns.sort(key=lambda at: headings[at][1] == "end time")  # in another language, only their order tells
+    if len(columns) < 2:
         raise InputError("export it from ELAN with begin and end times, as hh:mm:ss.ms, ss.msec or msec")
     return [
-        _Annotation(line, header[at], cells[at], *_times(cells, columns[:2], unit == "msec"), _recording(cells))
+        _Annotation(line, tier, cells[at], *_times(cells, columns[:2], unit == "msec"), _recording(cells))
         for line, cells in under(header, table[1:])
-        for at in range(headings[-1][0] + 1, len(header))
-        if cells[at] and not _recording([cells[at]])
+        for at, tier in enumerate(header)
+        if at not in headings and cells[at] and not _recording([cells[at]])
     ]
 
 

@@ -132,6 +132,21 @@ def test_other_encodings_and_padded_rows_give_the_same_hands(driver, encoding, p
     np.testing.assert_allclose(boxes(driver.hands[-1]), expected, atol=2)
 
 
+def test_jpeg_in_an_image_called_yuv422_gives_the_same_hands(driver):
+    driver.play([REST] * 5)
+    expected = boxes(driver.hands[-1])
+    driver.afresh()
+    for _ in range(5):
+        message = driver.message(REST)
+        message.encoding, message.step = "yuv422", 2 * message.width
+        jpeg = cv2.imencode(".jpg", REST)[1].tobytes()
+        message.data = array.array("B", jpeg.ljust(message.step * message.height, b"\0"))
+        driver.publisher.publish(message)
+        until(lambda: driver.through(driver.stamp))
+    assert len(expected) == 2
+    np.testing.assert_allclose(boxes(driver.hands[-1]), expected, atol=2)
+
+
 def test_unusable_images_are_dropped_with_one_message_and_the_node_lives(probe, stages, driver):
     faults = [
         ({"data": array.array("B", bytes(10))}, "buffer is short"),
