@@ -12,7 +12,9 @@ class GraphSettings(Settings):
     source: str = setting("0", "A camera's index, /dev/v4l/by-id path or GStreamer pipeline; or a video or bag.")
     image_topic: str = setting("", "A driver's Image or CompressedImage topic, to listen to instead of the source.")
     camera_frame: str = setting("camera_optical_frame", "The optical frame of a source that names none.")
-    calibration: str = setting("", "The camera's calibration YAML, for bearings where there is no CameraInfo.")
+    calibration: str = setting(
+        "", "The camera's calibration YAML, for bearings and positions where there is no CameraInfo."
+    )
     model: str = setting("", "The model file. Empty: this namespace's own under ~/.ros, which teaching creates.")
     replay: bool = setting(False, "Play the source without dropping a frame, then end. replay.launch.py sets this.")
     rate: float = setting(1.0, "Speed of a video or bag; 0 is as fast as possible.", unit="times", limits=(0, 1000))

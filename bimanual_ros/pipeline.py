@@ -17,18 +17,24 @@ from bimanual_ros.errors import InputError, naming
 from bimanual_ros.features.landmarks import LANDMARKS
 from bimanual_ros.fusion.stage import Fusion
 from bimanual_ros.geometry import Array, Box
+from bimanual_ros.locating.locator import Locator
+from bimanual_ros.locating.sampling import with_depth
 from bimanual_ros.postures.stage import PostureStage
 from bimanual_ros.recognition.model import Model
 from bimanual_ros.recognition.segmenter import Segmenter
+from bimanual_ros.records.calibration import Calibration
 from bimanual_ros.records.detections import HandDetections
 from bimanual_ros.records.frames import Frame, Moment
 from bimanual_ros.records.hand_kind import HandKind
 from bimanual_ros.records.outcomes import Gesture, Outcome
 from bimanual_ros.records.postures import Postures
 from bimanual_ros.records.segments import SegmentEvent
+from bimanual_ros.records.spatial import Operator
 from bimanual_ros.records.tracks import HandTracks, Side
+from bimanual_ros.sources.calibration import calibrated, is_usable, read_calibration
 from bimanual_ros.sources.camera import is_camera
 from bimanual_ros.sources.clock import SECOND, SourceTime, StreamClock
+from bimanual_ros.sources.depth import checked_depth
 from bimanual_ros.sources.opening import open_source
 from bimanual_ros.sources.source import Source
 from bimanual_ros.teaching.model_file import load_model
@@ -82,10 +88,15 @@ class Pipeline:
         *,
         postures: bool = False,
         detector: Detector | None = None,
+        calibration: Calibration | None = None,
     ) -> None:
-        """`detector` takes the place of the one that the settings or the model name."""
+        """`detector` and `calibration` take the place of those that the settings, the model or the source name."""
         self.model = load_model(Path(model)) if isinstance(model, str | Path) else model
         self.config, self._detector = config or Config(), detector
+        if calibration and not (isinstance(calibration, Calibration) and is_usable(calibration)):
+            raise InputError(f"calibration must be a Calibration with focal lengths above 0, not {calibration!r}")
+        file = self.config.graph.calibration
+        self._calibration = calibration or (read_calibration(file) if file else None)
         self._wants_postures = postures or self.config.postures.pointer
         if detector:
             self._check_own(detector)
@@ -122,15 +133,18 @@ class Pipeline:
         self._segmenter = Segmenter(self.model)
         self._fusion = Fusion(self.config.fusion)
         self._postures = PostureStage(self.model, self.config.postures) if self._wants_postures else None
+        self._locator = Locator()
         self._clock = StreamClock()
         self._source_time = SourceTime()
 
     def step(self, frame: Frame | HandTracks) -> Result:
         if isinstance(frame, HandTracks):
             return self._recognise(frame)
-        return self._recognise(self._tracker.step(self.load_detector().step(frame)), frame)
+        return self._recognise(self._tracker.step(with_depth(self.load_detector().step(frame), frame)), frame)
 
     def _recognise(self, tracks: HandTracks, frame: Frame | None = None) -> Result:
+        tracks = calibrated(tracks, self._calibration)
+        self._locator.add(tracks)
         origin = self._source_time.origin(tracks.moment)
         if self._postures:
             tracks.view.hand_kind.require_fingers("postures")
@@ -140,15 +154,23 @@ class Pipeline:
         segment = self._segmenter.step(tracks)
         outcome = self._fusion.step(segment)
         if outcome.gesture:
-            outcome = replace(outcome, gesture=replace(outcome.gesture, person=tracks.view.person))
+            outcome = replace(outcome, gesture=self._locator.locate(outcome.gesture, tracks.view))
         return Result(frame, origin, tracks, segment, outcome, postures)
 
-    def feed(self, image: Array, time: float) -> Result | None:
-        """One uint8 BGR image from your own loop, taken at `time` seconds. None if that time has already passed."""
+    def operator(self) -> Operator | None:
+        """Who is followed and where they are, as of the last frame. None before the first."""
+        return self._locator.operator()
+
+    def feed(self, image: Array, time: float, depth: Array | None = None) -> Result | None:
+        """One uint8 BGR image from your own loop, taken at `time` seconds. None if that time has already passed.
+
+        `depth` is aligned to it, in uint16 millimetres or float metres.
+        """
         if image.dtype != "uint8" or image.ndim != 3 or image.shape[2] != 3 or not image.size:
             raise InputError(f"an image must be height x width x 3 of uint8, not {image.shape} of {image.dtype}")
+        depth = None if depth is None else checked_depth(depth)
         moment = self._moment(time)
-        return self.step(Frame(moment, image)) if moment else None
+        return self.step(Frame(moment, image, depth=depth)) if moment else None
 
     def feed_hands(
         self,

@@ -14,6 +14,8 @@
     # pixel_format: ""
     ## The topic of images or hands to read from a bag that has several.
     # bag_topic: ""
+    ## Depth images aligned to the colour ones, live or in the bag, for positions.
+    # depth_topic: ""
 
     ######## segmentation
     ## How hands are found: by networks, by their colour, or as bright shapes in a dark room (learned | skin |
@@ -80,7 +82,7 @@
     # image_topic: ""
     ## The optical frame of a source that names none.
     # camera_frame: "camera_optical_frame"
-    ## The camera's calibration YAML, for bearings where there is no CameraInfo.
+    ## The camera's calibration YAML, for bearings and positions where there is no CameraInfo.
     # calibration: ""
     ## The model file. Empty: this namespace's own under ~/.ros, which teaching creates.
     # model: ""

@@ -8,3 +8,6 @@ float64[6] camera_motion  # 2 x 3 by rows, px to px: takes a still point from th
 Box[<=1] face  # px; the operator's, when it is known
 string hand_kind  # what a hand's shape holds: landmarks, blobs, or a description in JSON
 uint32 person  # the operator's id; 0 when unknown
+Calibration[<=1] calibration  # the camera's, when it is known
+DepthReading[] depths  # of the face and hands, as far as a depth image shows them
+string depth_fault  # why the depth that was given yields nothing

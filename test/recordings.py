@@ -14,7 +14,7 @@ from bimanual_ros.scenes.scene import Scene, VirtualCamera
 
 EPOCH = 1_700_000_000 * 10**9  # ns
 ROS2, ROS1 = get_typestore(Stores.ROS2_JAZZY), get_typestore(Stores.ROS1_NOETIC)
-TOPIC = "/camera/image_raw"
+TOPIC, DEPTH_TOPIC = "/camera/image_raw", "/camera/aligned_depth/image_raw"
 
 
 def write_video(path, images, rate=30.0):
@@ -59,6 +59,25 @@ def image_message(image, stamp=EPOCH, encoding="bgr8", store=ROS2):
     data = np.frombuffer(image.tobytes(), np.uint8)
     layout = *image.shape[:2], encoding, image.dtype.byteorder == ">", len(data) // len(image)
     return store.types["sensor_msgs/msg/Image"](header(stamp, store), *layout, data)
+
+
+def camera_info(width, height, focal, stamp=EPOCH, store=ROS2):
+    region = store.types["sensor_msgs/msg/RegionOfInterest"](0, 0, 0, 0, False)
+    k = np.array([focal, 0, width / 2, 0, focal, height / 2, 0, 0, 1], float)
+    lens = "plumb_bob", np.zeros(5), k, np.zeros(9), np.zeros(12)
+    return store.types["sensor_msgs/msg/CameraInfo"](header(stamp, store), height, width, *lens, 0, 0, region)
+
+
+def write_rgbd(path, images, depth_message, **options):
+    """With a CameraInfo of 300 px focal length at 320 x 240. `depth_message` takes a stamp, and may give None."""
+    store = ROS1 if options.get("storage") == "ros1" else ROS2
+    messages = [("/camera/camera_info", EPOCH, camera_info(320, 240, 300, store=store))]
+    for index, image in enumerate(images):
+        stamp = EPOCH + index * 10**9 // 30
+        messages.append((TOPIC, stamp, image_message(image, stamp, "png", store)))
+        if depth := depth_message(stamp):
+            messages.append((DEPTH_TOPIC, stamp + 10**7, depth))
+    return write_messages(path, messages, **options)
 
 
 def write_bag(path, images, rate=30.0, *, encoding="bgr8", topic=TOPIC, start=EPOCH, **options):

@@ -83,7 +83,15 @@ def test_track_prints_a_line_a_frame_and_starts_each_source_afresh(bimanual):
 def test_run_announces_each_taught_gesture_once_from_a_video_or_a_bag(bimanual):
     lines = bimanual(*RUN, "--json", "session.mp4")
     assert labels(lines) == SHOWN
-    assert list(lines[0]) == ["source", "label", "confidence", "start", "end", "decided", "person"]
+    assert list(lines[0]) == [
+        "source",
+        "label",
+        "confidence",
+        "start",
+        "end",
+        "decided",
+        *("person", "position", "position_cause", "ray", "span"),
+    ]
     assert all(line["start"] < line["end"] <= line["decided"] for line in lines)
     write_bag("bag", images("session.mp4"))
     assert bimanual(*RUN, "--json", "bag") == [line | {"source": "bag"} for line in lines]

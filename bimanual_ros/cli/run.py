@@ -1,7 +1,9 @@
 """`bimanual run`: recognise gestures."""
 
 import argparse
+import math
 from collections.abc import Iterator
+from dataclasses import asdict, is_dataclass
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -10,7 +12,9 @@ from bimanual_ros.cli.options import add_settings, config_from
 from bimanual_ros.cli.playback import add_playback, playing
 from bimanual_ros.cli.terminal import say, say_json
 from bimanual_ros.errors import InputError
+from bimanual_ros.locating.optics import UNCALIBRATED
 from bimanual_ros.pipeline import Pipeline, Result
+from bimanual_ros.records.outcomes import Gesture
 
 Lines = Iterator[tuple[dict[str, Any], str]]  # each event, for programs and for people
 
@@ -20,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--model", type=Path, help="a file written by `train` or `teach`")
     parser.add_argument("--rejected", action="store_true", help="also say which movements were ignored, and why")
     parser.add_argument("--postures", action="store_true", help="also say when a hand takes or leaves a posture")
-    add_settings(parser, "strictness", "pointer")
+    add_settings(parser, "strictness", "pointer", "calibration", "depth_topic")
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -33,19 +37,39 @@ def run(arguments: argparse.Namespace) -> None:
             postures = _postures(result) if arguments.postures else ()
             for record, text in chain(_gestures(result), rejections, postures, pointer.lines(result)):
                 if arguments.json:
-                    rounded = {key: round(x, 4) if isinstance(x, float) else x for key, x in record.items()}
-                    say_json({"source": source.name, **rounded})
+                    say_json({"source": source.name, **_rounded(record)})
                 else:
                     say(f"{source.name} {result.time:7.2f} s  {text}")
+
+
+def _rounded(value: Any) -> Any:
+    if is_dataclass(value) and not isinstance(value, type):
+        return _rounded(asdict(value))
+    if isinstance(value, dict):
+        return {key: _rounded(each) for key, each in value.items()}
+    if isinstance(value, tuple):
+        return [_rounded(each) for each in value]
+    return round(value, 4) if isinstance(value, float) else value
 
 
 def _gestures(result: Result) -> Lines:
     if gesture := result.gesture:
         times = {"start": float(gesture.start), "end": float(gesture.end), "decided": result.time}
+        measured = {name: getattr(gesture, name) for name in ("person", "position", "position_cause", "ray", "span")}
         yield (
-            {"label": gesture.label, "confidence": float(gesture.confidence), **times, "person": gesture.person},
-            f"{gesture.label}  ({gesture.confidence:.0%}, {gesture.start:.2f} to {gesture.end:.2f} s)",
+            {"label": gesture.label, "confidence": float(gesture.confidence), **times, **measured},
+            f"{gesture.label}  ({gesture.confidence:.0%}, {gesture.start:.2f} to {gesture.end:.2f} s)"
+            + _whereabouts(gesture),
         )
+
+
+def _whereabouts(gesture: Gesture) -> str:
+    """Says nothing of a camera that has no calibration, as most videos have none."""
+    if not (position := gesture.position):
+        return "" if gesture.position_cause == UNCALIBRATED else f"  no position: {gesture.position_cause}"
+    cause = f" ({gesture.position_cause})" if gesture.position_cause else ""
+    text = f"  {math.hypot(*position.point):.2f} m away by {position.method}{cause}"
+    return text + (", pointing along {:.2f}, {:.2f}, {:.2f}".format(*gesture.ray.direction) if gesture.ray else "")
 
 
 def _rejections(result: Result) -> Lines:

@@ -13,7 +13,7 @@ from bimanual_ros.ros import links
 from bimanual_ros.ros.conversion import for_rosbags, type_name
 from bimanual_ros.ros.stage import GraphNode
 
-RECORDED = (links.DETECTIONS, links.HANDS, links.SEGMENTS, links.BELIEF)
+RECORDED = (links.DETECTIONS, links.HANDS, links.SEGMENTS, links.BELIEF, links.OPERATOR)
 RECORDED_EVENTS = (links.GESTURE, links.REJECTED, links.POSTURE, links.POINTER)
 _LOOK_PERIOD = 0.02  # s
 

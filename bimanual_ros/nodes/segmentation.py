@@ -3,6 +3,7 @@
 from bimanual_ros.config import Config
 from bimanual_ros.detection.stage import Segmentation
 from bimanual_ros.errors import naming
+from bimanual_ros.locating.sampling import with_depth
 from bimanual_ros.pipeline import config_for
 from bimanual_ros.records.frames import Frame
 from bimanual_ros.ros.graph import Graph
@@ -30,4 +31,4 @@ class SegmentationNode(StageNode):
             self._stage.set_region(config.segmentation.region)
 
     def step(self, frame: Frame) -> None:
-        self._detections.send(self._stage.step(frame))
+        self._detections.send(with_depth(self._stage.step(frame), frame))

@@ -23,12 +23,18 @@ def built_in_posture(hand: HandTrack) -> str | None:
     return _by_joints(hand.shape.reshape(-1, 3)) if has_landmarks(hand) else _by_outline(ShapeFeatures(*hand.shape))
 
 
+def finger_extensions(points: Array) -> list[float]:
+    """Each fingertip's distance from the wrist over its knuckle's, from the index to the little finger."""
+    reach = np.linalg.norm(points - points[WRIST], axis=1).clip(1e-6)
+    return (reach[TIPS[1:]] / reach[KNUCKLES[1:]]).tolist()
+
+
 def _by_joints(points: Array) -> str | None:
     if pointing_direction(points)[1] > HANGING:
         return None
-    reach = np.linalg.norm(points - points[WRIST], axis=1).clip(1e-6)
-    index, *others = (reach[TIPS[1:]] / reach[KNUCKLES[1:]]).tolist()
-    thumb = np.linalg.norm(points[KNUCKLES[1] :] - points[TIPS[0]], axis=1).min() / reach[KNUCKLES[2]]
+    index, *others = finger_extensions(points)
+    palm = max(math.dist(points[KNUCKLES[2]], points[WRIST]), 1e-6)
+    thumb = np.linalg.norm(points[KNUCKLES[1] :] - points[TIPS[0]], axis=1).min() / palm
     tips, knuckles = (math.dist(points[row[1]], points[row[4]]) for row in (TIPS, KNUCKLES))
     fanned = tips > FANNED * knuckles
     if min(index, *others) > STRAIGHT and (fanned or thumb > THUMB_OUT):

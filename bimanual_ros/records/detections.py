@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from bimanual_ros.geometry import Array, Box
+from bimanual_ros.records.calibration import Calibration
 from bimanual_ros.records.frames import Moment
 from bimanual_ros.records.hand_kind import HandKind
+from bimanual_ros.records.spatial import DepthReading
 
 NO_SILHOUETTE = NO_APPEARANCE = np.empty(0, np.uint8)
 
@@ -38,6 +40,9 @@ class View:
     face: Box | None  # the operator's
     hand_kind: HandKind  # the detector's description of its hands
     person: int = 0  # the operator's id; 0 when unknown
+    calibration: Calibration | None = None
+    depths: tuple[DepthReading, ...] = ()  # of the face and hands, as far as a depth image shows them
+    depth_fault: str = ""  # why the depth that was given yields nothing
 
 
 @dataclass(frozen=True, slots=True)

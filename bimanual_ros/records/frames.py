@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from bimanual_ros.geometry import Array
+from bimanual_ros.records.calibration import Calibration
 
 LONGEST_GAP = 1.0  # s between frames. Every stage follows a movement across less, and starts afresh after more
 
@@ -32,3 +33,6 @@ def is_unbroken(step: float) -> bool:
 class Frame:
     moment: Moment
     image: Array  # uint8, height x width x BGR
+    calibration: Calibration | None = None
+    depth: Array | None = None  # uint16 mm or float32 m, aligned to the image, at any resolution
+    depth_fault: str = ""  # why the depth topic gave none for this frame

@@ -5,6 +5,7 @@ from typing import Literal
 
 from bimanual_ros.geometry import Array, Box
 from bimanual_ros.records.frames import Moment
+from bimanual_ros.records.spatial import Position, Ray, Span, Vector
 
 Reason = Literal[
     "hand lost", "too small", "ambiguous", "unlike anything taught", "not armed", "interrupted", "start missed"
@@ -33,6 +34,13 @@ class Gesture:
     end: float  # s
     hands: Box  # px; around the hands during the gesture
     person: int = 0  # who made it; 0 when unknown
+    has_bearing: bool = False  # the camera's calibration is known; otherwise the next two are zero
+    bearing: float = 0.0  # rad to the hands, positive to the robot's left
+    direction: Vector = (0.0, 0.0, 0.0)  # to the hands, of unit length
+    position: Position | None = None
+    position_cause: str = ""  # why there is no position, or why the depth that was given is not used
+    ray: Ray | None = None  # of a pointing hand or arm
+    span: Span | None = None  # of a two-handed gesture
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,20 +9,24 @@ from typing import Any, Literal, NamedTuple, get_args, get_origin, get_type_hint
 
 import numpy as np
 from builtin_interfaces.msg import Time
-from geometry_msgs.msg import Vector3
+from geometry_msgs.msg import Point, Vector3
 from sensor_msgs.msg import Image, Joy
 from std_msgs.msg import Header
 
 from bimanual_ros import msg
 from bimanual_ros.features.kinds import kind_text, read_kind
 from bimanual_ros.geometry import Array, Box
+from bimanual_ros.records.calibration import Calibration
 from bimanual_ros.records.frames import Frame, Moment
 from bimanual_ros.records.hand_kind import HandKind
 from bimanual_ros.records.postures import Pointer
+from bimanual_ros.records.spatial import Vector
 from bimanual_ros.sources.clock import SECOND, to_stamp
+from bimanual_ros.sources.depth import decode_depth
 from bimanual_ros.sources.encodings import ImageDecoder
 
 _MATRIX_ROWS = 2  # a message's arrays of fixed length hold the image plane's transforms
+_ENCODINGS = {"uint8": "bgr8", "uint16": "16UC1", "float32": "32FC1"}
 _TIME = "builtin_interfaces/Time"
 
 
@@ -39,9 +43,15 @@ def to_header(moment: Moment) -> Header:
     return Header(stamp=to_time(moment.stamp), frame_id=moment.frame_id)
 
 
+def to_point(point: Vector) -> Point:
+    x, y, z = map(float, point)
+    return Point(x=x, y=y, z=z)
+
+
 def to_image(image: Array, moment: Moment) -> Image:
-    height, width, channels = image.shape
-    message = Image(header=to_header(moment), height=height, width=width, encoding="bgr8", step=width * channels)
+    """Of BGR pixels, or of depth."""
+    (height, width), encoding = image.shape[:2], _ENCODINGS[image.dtype.name]
+    message = Image(header=to_header(moment), height=height, width=width, encoding=encoding, step=image[0].nbytes)
     message.data.frombytes(np.ascontiguousarray(image).data.cast("B"))  # assigning is thirty times slower
     return message
 
@@ -56,15 +66,18 @@ def _read_moment(moment: Any, header: Header) -> Moment:
 
 @cache
 def message_type(kind: type) -> Any:
-    """The message of the record's own name, or else of its base's."""
-    if kind is Pointer:
-        return Joy
-    return next(getattr(msg, each.__name__) for each in kind.__mro__ if hasattr(msg, each.__name__))
+    return Joy if kind is Pointer else getattr(msg, kind.__name__)
 
 
 def to_message(record: Any) -> Any:
     if isinstance(record, Frame):
-        return msg.Frame(moment=to_moment_message(record.moment), image=to_image(record.image, record.moment))
+        return msg.Frame(
+            moment=to_moment_message(record.moment),
+            image=to_image(record.image, record.moment),
+            calibration=[to_message(record.calibration)] if record.calibration else [],
+            depth=[] if record.depth is None else [to_image(record.depth, record.moment)],
+            depth_fault=record.depth_fault,
+        )
     if isinstance(record, Pointer):
         return Joy(header=to_header(record.moment), axes=[*map(float, record.axes)], buttons=[*record.buttons])
     kind: type = type(record)
@@ -78,7 +91,13 @@ def to_message(record: Any) -> Any:
 
 def from_message(kind: type, message: Any) -> Any:
     if kind is Frame:
-        return Frame(_read_moment(message.moment, message.image.header), ImageDecoder().decode(message.image))
+        return Frame(
+            _read_moment(message.moment, message.image.header),
+            ImageDecoder().decode(message.image),
+            from_message(Calibration, message.calibration[0]) if message.calibration else None,
+            decode_depth(message.depth[0]) if message.depth else None,
+            message.depth_fault,
+        )
     values = {name: codec.read(getattr(message, name)) for name, codec in _codecs(kind).items()}
     if hasattr(message, "moment"):
         moment = values["moment"] = _read_moment(message.moment, message.header)
@@ -123,6 +142,8 @@ def _codec(hint: Any, blank: Any = None) -> Codec:
         return Codec(kind_text, read_kind)
     if hint == Box:
         return Codec(_write_box, lambda box: (box.x0, box.y0, box.x1, box.y1))
+    if isinstance(blank, Point):
+        return Codec(to_point, lambda point: (point.x, point.y, point.z))
     if isinstance(blank, Vector3):
         return Codec(lambda v: Vector3(x=float(v[0]), y=float(v[1]), z=float(v[2])), lambda v: (v.x, v.y, v.z))
     if isinstance(hint, type) and is_dataclass(hint):

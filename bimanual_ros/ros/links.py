@@ -12,11 +12,11 @@ from rclpy.qos_overriding_options import QoSOverridingOptions
 
 from bimanual_ros.records.detections import HandDetections
 from bimanual_ros.records.frames import Frame, Moment
-from bimanual_ros.records.outcomes import Belief, Rejection
+from bimanual_ros.records.outcomes import Belief, Gesture, Rejection
 from bimanual_ros.records.postures import Pointer, Posture
 from bimanual_ros.records.segments import SegmentEvent
+from bimanual_ros.records.spatial import Operator
 from bimanual_ros.records.tracks import HandTracks
-from bimanual_ros.ros.bearing import LocatedGesture
 from bimanual_ros.ros.conversion import message_type, to_message
 
 WAITING_FRAMES = 4  # ride out one slow frame, and bound the delay when all are slow
@@ -48,8 +48,9 @@ DETECTIONS = Topic("detections", HandDetections)
 HANDS = Topic("hands", HandTracks)
 SEGMENTS = Topic("segments", SegmentEvent)
 BELIEF = Topic("belief", Belief)
+OPERATOR = Topic("operator", Operator)
 REPLAYED = Topic("replayed", Replayed)
-GESTURE = Topic("gesture", LocatedGesture, depth=100, is_event=True)
+GESTURE = Topic("gesture", Gesture, depth=100, is_event=True)
 REJECTED = Topic("rejected", Rejection, depth=100, is_event=True)
 POSTURE = Topic("posture", Posture, depth=100, is_event=True)
 POINTER = Topic("pointer", Pointer, is_event=True)
@@ -67,6 +68,10 @@ class Outlet:
         """Returns a function that removes the listener."""
         self._listeners.append(listener)
         return lambda: self._listeners.remove(listener)
+
+    @property
+    def is_wanted(self) -> bool:
+        return bool(self._listeners or self.publisher.get_subscription_count())
 
     def send(self, record: Any) -> None:
         self.publish(record)

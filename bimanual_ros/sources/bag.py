@@ -18,13 +18,14 @@ _REALSENSE_COLOUR = "/Color_0/image/data"  # the SDK's recorder keeps depth and 
 
 
 class Bag:
-    def __init__(self, name: str, files: Sequence[Path], topic: str = "") -> None:
+    def __init__(self, name: str, files: Sequence[Path], topic: str = "", depth_topic: str = "") -> None:
         self.name = name
         self._resources = ExitStack()
         with self.reading():
             self._readers = [open_storage(path, self._resources) for path in files]
             connections = [connection for reader in self._readers for connection in reader.connections]
-            self.topic = _source_topic(connections, topic)
+            candidates = [each for each in connections if each.topic.lstrip("/") != depth_topic.lstrip("/")]
+            self.topic = _source_topic(candidates, topic)
         chosen = [each for each in connections if each.topic == self.topic]
         self.is_ros1 = isinstance(self._readers[0], rosbag1.Reader)
         self.holds_tracks = chosen[0].msgtype == HANDS_TYPE

@@ -128,13 +128,13 @@ def _unpacked(message: Any) -> tuple[Array, int | None]:
         rows += rows // 2
     if encoding == "nv24":
         return _nv24_as_bgr(buffer, width, rows, step), None
-    _check_rows(buffer, encoding, width, width * channels * sample_bytes, rows, step)
+    check_rows(buffer, encoding, width, width * channels * sample_bytes, rows, step)
     sample = np.dtype(f"{'>' if message.is_bigendian else '<'}u{sample_bytes}")
     strides = (step, channels * sample_bytes, sample_bytes)
     return np.ndarray((rows, width, channels), sample, buffer, strides=strides), to_bgr
 
 
-def _check_rows(buffer: Array, encoding: str, width: int, row_bytes: int, rows: int, step: int) -> None:
+def check_rows(buffer: Array, encoding: str, width: int, row_bytes: int, rows: int, step: int) -> None:
     if step < row_bytes:
         raise InputError(f"the image's step is {step} bytes, but {width} pixels of {encoding} take {row_bytes}")
     if buffer.size < (needed := step * (rows - 1) + row_bytes):
@@ -145,7 +145,7 @@ def _nv24_as_bgr(buffer: Array, width: int, rows: int, step: int) -> Array:
     """A plane of Y, then one of U and V for every pixel, whose rows are twice as long."""
     if step >= 3 * width and buffer.size == step * rows:  # this driver counts the chroma in `step`
         step //= 3
-    _check_rows(buffer, "nv24", width, width, 3 * rows, step)
+    check_rows(buffer, "nv24", width, width, 3 * rows, step)
     luma = np.ndarray((rows, width), np.uint8, buffer, strides=(step, 1))
     chroma = np.ndarray((rows, width, 2), np.uint8, buffer, offset=step * rows, strides=(2 * step, 2, 1))
     # OpenCV has no NV24, but each pixel taken twice is a YUY2 pair.
@@ -158,7 +158,7 @@ def _decompressed(message: Any) -> tuple[Array, int | None]:
     data = bytes(message.data)
     if not data.startswith((PNG_START, _JPEG_START)):
         raise InputError(f"the compressed image ({stated!r}) is neither JPEG nor PNG; {_USE_STILLS}")
-    check_size(*_declared_size(data))  # first: a few kilobytes can unpack to gigabytes
+    check_size(*declared_size(data))  # first: a few kilobytes can unpack to gigabytes
     flags = cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH | cv2.IMREAD_IGNORE_ORIENTATION
     pixels = cv2.imdecode(np.frombuffer(data, np.uint8), flags)
     if pixels is None:
@@ -170,7 +170,7 @@ def _decompressed(message: Any) -> tuple[Array, int | None]:
     return pixels, cv2.COLOR_RGB2BGR if stored.endswith(("rgb8", "rgb16")) else None
 
 
-def _declared_size(data: bytes) -> tuple[int, int]:
+def declared_size(data: bytes) -> tuple[int, int]:
     """Width and height from a PNG's or JPEG's header."""
     if data.startswith(PNG_START):
         if len(data) >= 24:

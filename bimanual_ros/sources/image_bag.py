@@ -3,6 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from rosbags.interfaces import Connection
@@ -13,6 +14,8 @@ from bimanual_ros.errors import InputError, naming
 from bimanual_ros.geometry import Array
 from bimanual_ros.records.frames import Frame
 from bimanual_ros.sources.bag import Bag
+from bimanual_ros.sources.bag_depth import BagDepth
+from bimanual_ros.sources.calibration import from_camera_info
 from bimanual_ros.sources.clock import StreamClock, to_stamp
 from bimanual_ros.sources.definitions import OTHER_IMAGE_TYPES, recorded_types
 from bimanual_ros.sources.encodings import ImageDecoder, camera_info_topic, is_video_packet
@@ -27,19 +30,21 @@ log = logging.getLogger(__name__)
 class ImageBag(Recording[Frame]):
     """Times are the images' own stamps; where those are zero, the times at which they were recorded."""
 
-    def __init__(self, bag: Bag) -> None:
+    def __init__(self, bag: Bag, depth: BagDepth | None = None) -> None:
         super().__init__(bag.name)
         self._resources.callback(bag.close)
         self._bag, self.topic, self.frame_count, self.frame_rate = bag, bag.topic, bag.frame_count, bag.frame_rate
+        self._depth = depth
         # Standard types come from rosbags' own stores, since many bags embed none.
         self._types = get_typestore(Stores.ROS1_NOETIC if bag.is_ros1 else Stores.ROS2_JAZZY)
         self._causes: Counter[str] = Counter()  # of the frames that were unusable
 
     def camera_info(self) -> Any | None:
-        """The first CameraInfo published beside the image topic, as rosbags' message."""
+        """The first readable CameraInfo published beside the image topic, as rosbags' message."""
         for connection, _, data in self._bag.messages(camera_info_topic(self.topic)):
-            with self._bag.reading():
-                return self._message(connection, data)
+            if connection.msgtype == "sensor_msgs/msg/CameraInfo":
+                with suppress(SerdeError):
+                    return self._message(connection, data)
         return None
 
     def _message(self, connection: Connection, data: bytes) -> Any:
@@ -56,12 +61,16 @@ class ImageBag(Recording[Frame]):
 
     def _frames(self) -> Iterator[Frame]:
         clock, causes, usable = StreamClock(), self._causes, False
+        calibration = from_camera_info(info, self.topic) if (info := self.camera_info()) else None
+        if self._depth:
+            self._resources.callback(self._depth.start(self._message))
         for timing, image in self._images():
             if image is None:
                 self._drop("its H.264 or H.265 video lacks a key frame, or is damaged; record until one has come")
             elif moment := clock.moment(*timing):
                 usable = True
-                yield Frame(moment, image)
+                frame = Frame(moment, image, calibration)
+                yield self._depth.attach(frame, timing.recorded) if self._depth else frame
             else:
                 self.dropped += 1
         if causes:

@@ -28,10 +28,11 @@ def open_source(source: str | Path, settings: CameraSettings | None = None, *, p
     with naming(name):
         files = bag_files(path)
     if files:
-        from bimanual_ros.sources import bag, image_bag, track_bag  # rosbags takes a while to load
+        from bimanual_ros.sources import bag, bag_depth, image_bag, track_bag  # rosbags takes a while to load
 
-        opened = bag.Bag(name, files, settings.bag_topic)
-        return track_bag.TrackBag(opened) if opened.holds_tracks else image_bag.ImageBag(opened)
+        opened = bag.Bag(name, files, settings.bag_topic, settings.depth_topic)
+        depth = bag_depth.BagDepth(name, files, settings.depth_topic) if settings.depth_topic else None
+        return track_bag.TrackBag(opened) if opened.holds_tracks else image_bag.ImageBag(opened, depth)
     with naming(name):
         kind = _kind_of_file(path)
     return kind(name)

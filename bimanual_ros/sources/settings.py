@@ -15,6 +15,7 @@ class CameraSettings(Settings):
     camera_rate: float = setting(30.0, "Frame rate asked of a device; 0 keeps its own.", unit="Hz", limits=(0, 240))
     pixel_format: str = setting("", "Four-letter format asked of a device, such as MJPG or YUYV; empty keeps its own.")
     bag_topic: str = setting("", "The topic of images or hands to read from a bag that has several.")
+    depth_topic: str = setting("", "Depth images aligned to the colour ones, live or in the bag, for positions.")
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -10,16 +10,19 @@ import numpy as np
 from bimanual_ros.errors import InputError
 from bimanual_ros.features.kinds import kind_text, read_kind, unstated_kind
 from bimanual_ros.geometry import Box
+from bimanual_ros.records.calibration import Calibration
 from bimanual_ros.records.detections import View
 from bimanual_ros.records.frames import Moment
+from bimanual_ros.records.spatial import DepthReading
 from bimanual_ros.records.tracks import HandState, HandTrack, HandTracks, Side
+from bimanual_ros.sources.calibration import is_usable
 from bimanual_ros.sources.clock import SECOND, to_stamp
 
 _SIDES, _STATES = set(get_args(Side)), set(get_args(HandState))
 
 
 def tracks_message(tracks: HandTracks) -> SimpleNamespace:
-    moment, view = tracks.moment, tracks.view
+    moment, view, lens = tracks.moment, tracks.view, tracks.view.calibration
     stamp = SimpleNamespace(sec=moment.stamp // SECOND, nanosec=moment.stamp % SECOND)
     return _message(
         tracks,
@@ -30,6 +33,8 @@ def tracks_message(tracks: HandTracks) -> SimpleNamespace:
             camera_motion=np.array(view.camera_motion, float).ravel(),
             face=[_box_message(view.face)] if view.face else [],
             hand_kind=kind_text(view.hand_kind),
+            calibration=[_message(lens, distortion=np.array(lens.distortion, float))] if lens else [],
+            depths=list(view.depths),
         ),
         hands=[
             _message(
@@ -47,7 +52,7 @@ def tracks_message(tracks: HandTracks) -> SimpleNamespace:
 
 
 def read_tracks(message: Any) -> HandTracks:
-    """Also from release 0.1.0, whose messages have no `hand_kind`, `person` or `missed`."""
+    """Also from release 0.1.0, whose messages have no `hand_kind`, `person`, `missed`, calibration or depth."""
     header, moment, view = message.header, message.moment, message.view
     tracks = HandTracks(
         Moment(moment.stream, moment.sequence, moment.time, to_stamp(header.stamp), header.frame_id, moment.last),
@@ -60,6 +65,9 @@ def read_tracks(message: Any) -> HandTracks:
             face=_box(view.face[0]) if view.face else None,
             hand_kind=read_kind(view.hand_kind) if hasattr(view, "hand_kind") else unstated_kind(view.detector),
             person=getattr(view, "person", 0),
+            calibration=next(map(_calibration, getattr(view, "calibration", ())), None),
+            depths=tuple(DepthReading(each.part, each.x, each.y, each.depth) for each in getattr(view, "depths", ())),
+            depth_fault=getattr(view, "depth_fault", ""),
         ),
         tuple(map(_hand, message.hands)),
         message.occlusion_alarm,
@@ -68,6 +76,12 @@ def read_tracks(message: Any) -> HandTracks:
     if fault := _fault(tracks):
         raise InputError(f"frame {moment.sequence} has {fault}")
     return tracks
+
+
+def _calibration(lens: Any) -> Calibration | None:
+    numbers = lens.width, lens.height, lens.fx, lens.fy, lens.cx, lens.cy
+    calibration = Calibration(*numbers, tuple(lens.distortion.tolist()), lens.fisheye)
+    return calibration if is_usable(calibration) else None
 
 
 def _hand(hand: Any) -> HandTrack:
