@@ -48,6 +48,7 @@ def tracklet(x=300.0, y=240.0, masked=False, **looks):
     """It has been measured twice, at time 0."""
     followed = Tracklet(1, measured(x, y, **looks), 0.0, masked)
     followed.update(measured(x, y, **looks), masked)
+    followed.lively_until = math.inf
     return followed
 
 

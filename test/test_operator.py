@@ -68,10 +68,11 @@ def test_the_nearer_person_is_the_operator(studio, two_people):
     assert centre(found.view.face)[0] == pytest.approx(NEARER, abs=30)
 
 
-def test_the_operator_is_kept_when_a_nearer_person_joins_in(studio, two_people):
+def test_a_nearer_person_takes_over_by_raising_a_hand(studio, two_people):
     found = play(studio, two_people, (10, both(FARTHER)), (25, both(NEARER) + both(FARTHER)))
-    assert [owners(each) for each in found] == [[FARTHER, FARTHER]] * 2
-    assert centre(found[-1].view.face)[0] == pytest.approx(FARTHER, abs=30)
+    assert [owners(each) for each in found] == [[FARTHER, FARTHER], [NEARER, NEARER]]
+    assert centre(found[-1].view.face)[0] == pytest.approx(NEARER, abs=30)
+    assert sorted(each.view.person for each in found) == [1, 2]
 
 
 def test_one_hand_each_of_two_people_is_no_pair(studio, two_people):

@@ -47,8 +47,8 @@ class CameraMotion:
         self._most_changed = CUT_SHARE  # of the picture, lately; fades
         self._time = 0.0  # s
 
-    def step(self, picture: Picture, hands: Sequence[Box]) -> Motion:
-        """`hands` are where they were in the last frame."""
+    def step(self, picture: Picture, hands: Sequence[Box], backlight: float = 1.0) -> Motion:
+        """`hands` are where they were in the last frame. The person is `backlight` times darker than the picture."""
         grey = cv2.GaussianBlur(picture.grey_thumbnail, (3, 3), 0)
         last, self._last = self._last, grey
         elapsed, self._time = max(picture.time - self._time, 0), picture.time
@@ -65,7 +65,7 @@ class CameraMotion:
         if camera is not None:
             difference = cv2.absdiff(_moved(last, camera, onto=grey), grey)
         # The more of the picture a thumbnail pixel stands for, the fainter a small hand is in it.
-        threshold = max(CHANGE_CONTRAST * level / math.sqrt(max(scale / USUAL_SCALE, 1)), LEAST_CHANGE)
+        threshold = max(CHANGE_CONTRAST * level / backlight / math.sqrt(max(scale / USUAL_SCALE, 1)), LEAST_CHANGE)
         changed = cv2.threshold(difference, threshold, 255, cv2.THRESH_BINARY)[1]
         share = cv2.countNonZero(changed) / changed.size
         usual = self._most_changed * math.exp(-elapsed / CUT_MEMORY)

@@ -21,6 +21,11 @@ class Detector(ABC):
     longest_gap = 0.0  # s that may pass between the last picture and the next; frames within that are not looked at
     region: tuple[float, ...] = (0.0, 0.0, 1.0, 1.0)  # the setting, which the stage keeps up to date
     heeds_region = False  # if not, the stage drops the hands that are outside it
+    # `find` may keep these up to date.
+    person = 0  # the operator's id; 0 when unknown
+    roll = 0.0  # rad by which upright things lean clockwise in the picture; the hands' shapes are given without it
+    backlight = 1.0  # how many times darker the operator is than the picture, so that fainter changes count
+    hint = ""  # for the user: why hands may be going unseen
 
     @abstractmethod
     def find(self, picture: Picture, motion: Motion) -> tuple[Sequence[HandDetection], Box | None]:

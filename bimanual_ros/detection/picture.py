@@ -120,6 +120,11 @@ class Picture:
         """The picture's pixels in one of the thumbnail's."""
         return max(self.width, self.height) / THUMBNAIL_SIDE
 
+    def thumbnail_part(self, box: Box) -> tuple[slice, slice]:
+        scale = self.thumbnail_scale
+        left, top, right, bottom = (max(round(side / scale), 0) for side in box)
+        return slice(top, bottom), slice(left, right)
+
     def fitted(self, x: float, y: float, side: float) -> Window:
         """The window nearest to the one asked for that wastes no room outside the picture."""
         side = min(side, max(self.width, self.height))
@@ -152,3 +157,9 @@ def _size_for(image: Array, longest: int) -> tuple[int, int]:
 
 def square(x: float, y: float, half: float) -> Box:
     return x - half, y - half, x + half, y + half
+
+
+def turning(angle: float) -> Array:
+    """2 x 2: turns a direction in the picture clockwise."""
+    cos, sin = math.cos(angle), math.sin(angle)
+    return np.array([[cos, -sin], [sin, cos]])

@@ -10,7 +10,7 @@ import numpy as np
 from bimanual_ros.detection.camera_motion import NO_MOTION, CameraMotion
 from bimanual_ros.detection.detector import Detector, check_hands, within
 from bimanual_ros.detection.detectors import DETECTORS
-from bimanual_ros.detection.picture import Orientation
+from bimanual_ros.detection.picture import Orientation, turning
 from bimanual_ros.detection.settings import SegmentationSettings
 from bimanual_ros.errors import naming
 from bimanual_ros.geometry import Array, Box
@@ -28,6 +28,11 @@ class Segmentation:
         self._detector: Detector = detector or resolve_name(DETECTORS[settings.detector])(settings)
         self._last: Moment | None = None
         self._found: HandDetections | None = None
+
+    @property
+    def hint(self) -> str:
+        """Why hands may be going unseen; empty if nothing suggests that they are."""
+        return self._detector.hint
 
     def restart(self) -> None:
         """The next frame is looked at afresh, whatever its moment."""
@@ -69,7 +74,7 @@ class Segmentation:
             self._orientation = Orientation(width, height, self.settings.rotation, self.settings.mirrored)
         orientation, detector = self._orientation, self._detector
         picture = detector.picture(frame.image, orientation, self._time)
-        motion = self._camera.step(picture, self._boxes)
+        motion = self._camera.step(picture, self._boxes, detector.backlight)
         if orientation is not last:
             motion = replace(motion, camera=np.eye(2, 3) * np.divide(orientation.size, last.size)[:, None], cut=True)
         hands, face = detector.find(picture, motion)
@@ -82,7 +87,8 @@ class Segmentation:
             hands = [replace(hand, box=orientation.frame_box(hand.box)) for hand in hands]
             face = face and orientation.frame_box(face)
         camera = _in_frames(motion.camera, last, orientation)
-        view = View(detector.name, width, height, orientation.upright, camera, face, detector.kind)
+        upright = turning(-detector.roll) @ orientation.upright if detector.roll else orientation.upright
+        view = View(detector.name, width, height, upright, camera, face, detector.kind, detector.person)
         return HandDetections(frame.moment, view, tuple(hands))
 
 

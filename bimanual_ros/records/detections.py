@@ -44,6 +44,10 @@ class View:
     depths: tuple[DepthReading, ...] = ()  # of the face and hands, as far as a depth image shows them
     depth_fault: str = ""  # why the depth that was given yields nothing
 
+    def is_handed_over_from(self, last: "View | None") -> bool:
+        """Whether the operator is now someone else. One who was unknown may only have shown their face."""
+        return last is not None and last.person not in (0, self.person)
+
 
 @dataclass(frozen=True, slots=True)
 class HandDetections:

@@ -86,8 +86,9 @@ class SkinFinder(Detector):
         if self._learned and self._detector.calibrated:
             face = self._learned.find_face(picture, motion)
         elif self._learned:
-            hands, face = self._learned.find(picture, motion)
+            hands, face = self._learned.find_as_pictured(picture, motion)
             self._detector.learn(excerpt.image, [excerpt.inside(hand) for hand in hands])
+        self.person = self._learned.person if self._learned else 0
         hands = self._detector.detect(excerpt.image, picture.time, face and excerpt.box_inside(face))
         return [excerpt.outside(hand) for hand in hands], face
 

@@ -39,9 +39,9 @@ class Changes:
             return None
         allowed = np.full_like(mask, 0 if within else 255)
         if within:
-            allowed[_pixels(within, scale)] = 255
+            allowed[picture.thumbnail_part(within)] = 255
         for box in ignored:
-            allowed[_pixels(box, scale)] = 0
+            allowed[picture.thumbnail_part(box)] = 0
         mask = cv2.bitwise_and(mask, cv2.bitwise_and(allowed, _could_be_skin(picture, like)) if like else allowed)
         if least > SPECK.size / 2:
             mask = cv2.morphologyEx(mask, cv2.MORPH_OPEN, SPECK)
@@ -52,18 +52,13 @@ class Changes:
 
 
 def has_changed(box: Box, changed: Array, picture: Picture) -> bool:
-    return bool(changed[_pixels(box, picture.thumbnail_scale)].any())
+    return bool(changed[picture.thumbnail_part(box)].any())
 
 
 def _could_be_skin(picture: Picture, face: Face) -> Array:
     """Lenient: it only spares the search sleeves and walls. In a grey picture it goes by brightness alone."""
     colours = cv2.cvtColor(picture.thumbnail, cv2.COLOR_BGR2YCrCb)
-    cheeks = colours[_pixels(square(face.x, face.y, CHEEKS * face.size), picture.thumbnail_scale)]
+    cheeks = colours[picture.thumbnail_part(square(face.x, face.y, CHEEKS * face.size))]
     brightness, redness = cv2.mean(cheeks)[:2] if cheeks.size else (0.0, 0.0)
     palest = redness - max((1 - PALEST_SKIN) * abs(redness - NEUTRAL), REDNESS_NOISE)
     return cv2.inRange(colours, np.array([DARKEST_SKIN * brightness, palest, 0]), np.full(3, 255.0))
-
-
-def _pixels(box: Box, scale: float) -> tuple[slice, slice]:
-    left, top, right, bottom = (max(round(side / scale), 0) for side in box)
-    return slice(top, bottom), slice(left, right)

@@ -6,20 +6,24 @@ from collections.abc import Iterator
 
 from bimanual_ros.detection.camera_motion import NO_MOTION, Motion
 from bimanual_ros.detection.detector import Detector
-from bimanual_ros.detection.landmarks.changes import has_changed
+from bimanual_ros.detection.landmarks.activity import Activity
+from bimanual_ros.detection.landmarks.changes import Changes, has_changed
 from bimanual_ros.detection.landmarks.exposure import Exposure
 from bimanual_ros.detection.landmarks.faces import Face, Faces
 from bimanual_ros.detection.landmarks.frame_networks import FrameNetworks
 from bimanual_ros.detection.landmarks.measurement import Measurement, bounds, pointing
 from bimanual_ros.detection.landmarks.networks.inference import HAND_SIZE_IN_PALMS, BoxDetection, Networks, log_odds
-from bimanual_ros.detection.landmarks.operator_rule import OWN_SIDE, REACH, Hand, Operator, is_idle, owner
+from bimanual_ros.detection.landmarks.operator_rule import LIVELY_TIME, OWN_SIDE, REACH, Hand, Operator, is_idle, owner
 from bimanual_ros.detection.landmarks.pair import HandPair
+from bimanual_ros.detection.landmarks.people import People
+from bimanual_ros.detection.landmarks.projector import ProjectorDots
+from bimanual_ros.detection.landmarks.roll import camera_roll
 from bimanual_ros.detection.landmarks.search import Search, SearchWindow
 from bimanual_ros.detection.landmarks.tracklet import Tracklet
-from bimanual_ros.detection.picture import Picture, square
+from bimanual_ros.detection.picture import Orientation, Picture, square
 from bimanual_ros.detection.settings import SegmentationSettings
 from bimanual_ros.features.landmarks import LANDMARKS
-from bimanual_ros.geometry import Box, centre
+from bimanual_ros.geometry import Array, Box, centre
 from bimanual_ros.records.detections import HandDetection
 
 LEAST_SCORE = 0.6  # of the landmark network, to begin following a hand
@@ -31,8 +35,19 @@ FEATURE_SIZE = 0.6  # face sizes; a smaller "hand" on a face is a nose or a mout
 CLOSE_VIEW = 0.2  # a hand longer than this share of the picture's longest side is close to the camera
 MOST_TRIES = 2  # palms of one search that the landmark network is asked about
 FACE_GAP, IDLE_FACE_GAP = 1.5, 3.0  # s between searches for faces, with a hand in view and without
+NEWCOMER_GAP = 0.25  # s between looks for a sign of a face that is not known
 LEAST_LONE_PALM = 0.5  # score, in a scene that shows nobody
 FACE_SPAN = 2.5 * REACH  # hand sizes across the window in which a hand's owner is sought
+BODY = (-3.5, -2.0, 3.5, 10.0)  # face sizes from a face, within which its owner explains all change
+NEWCOMER = 7.0  # face sizes; a person who walks in changes as much of the picture as a hand so large
+TRAVELLING = 1.0  # hand sizes/s; flow on the picture of a hand, under a shaking camera, stays below
+STIRRED_TIME = 2.0  # s for which change alone makes a hand lively; it may be a passing arm's, or a screen's
+GESTURE_AREA = (-1.5, 0.7, 1.5, 3.5)  # face sizes from the face
+UNEXPLAINED_TIME = 0.8  # s of movement there, with no hand found, after which the hint is given
+GLOVES_HINT = (
+    "a face is seen and something moves before it, but no hand is found; "
+    "for gloves, set detector to skin and skin_patch to a picture of the glove"
+)
 
 # The longest time between two processed frames. Of 30 frames a second, 15 are processed while everything moves slowly.
 CALM_GAP, FAST_MOTION_GAP = 0.085, 0.042  # s
@@ -47,42 +62,81 @@ class LearnedDetector(Detector):
 
     def restart(self) -> None:
         self._numbers = itertools.count(1)
-        self._exposure = Exposure()
-        self._scene = _Scene(self.region, self._numbers)
+        self._exposure, self._dots, self._people = Exposure(), ProjectorDots(), People()
+        self._scene = _Scene(self.region, self._numbers, self._people)
+        self.person, self.roll, self.backlight, self.hint = 0, 0.0, 1.0, ""
+        self._unexplained = 0.0  # s
         self._time = 0.0  # s
         self.longest_gap = 0.0  # s
 
+    def picture(self, image: Array, orientation: Orientation, time: float) -> Picture:
+        return Picture(self._dots.removed(image, time), orientation, time)
+
     def find(self, picture: Picture, motion: Motion) -> tuple[list[HandDetection], Box | None]:
+        self._follow(picture, motion)
+        if (face := self._scene.operator.face) and face.seen == picture.time:
+            self.roll = camera_roll(face.tilt, self.roll, picture)
+        return [tracklet.detection(self.roll) for tracklet in self._scene.pair.tracklets], self._scene.face_box
+
+    def find_as_pictured(self, picture: Picture, motion: Motion) -> tuple[list[HandDetection], Box | None]:
+        """The camera's roll stays in the shapes, for a caller that reads the pixels under them."""
+        self._follow(picture, motion)
+        return [tracklet.detection() for tracklet in self._scene.pair.tracklets], self._scene.face_box
+
+    def _follow(self, picture: Picture, motion: Motion) -> None:
         networks = self._prepare(picture, motion)
         self._scene.follow_faces(networks, motion)
-        hands = self._scene.follow_hands(networks, motion)
+        self._scene.follow_hands(networks, motion)
         elapsed, self._time = picture.time - self._time, picture.time
+        self._name_operator(picture.time)
+        self._review_hint(elapsed)
         swept = motion.camera is not NO_MOTION and _sweep(motion, picture) > FAST_CAMERA * elapsed
         self.longest_gap = FAST_MOTION_GAP if swept or not self._scene.is_calm(picture.time) else CALM_GAP
-        return hands, self._scene.face_box
 
     def find_face(self, picture: Picture, motion: Motion) -> Box | None:
         """For a caller that finds the hands by other means."""
         networks = self._prepare(picture, motion)
         self._scene.pair.tracklets = []
         self._scene.follow_faces(networks, motion)
+        self._name_operator(picture.time)
         return self._scene.face_box
+
+    def _name_operator(self, time: float) -> None:
+        """While the operator's face is lost, hands that no face claims are still theirs."""
+        scene = self._scene
+        if scene.operator.face:
+            self.person = scene.operator.face.person
+        elif any(face.person == self.person for face in scene.faces.known) or not (
+            scene.pair.tracklets or self._people.remembers(self.person, time)
+        ):
+            self.person = 0
+
+    def _review_hint(self, elapsed: float) -> None:
+        scene, face = self._scene, self._scene.operator.face
+        if face is None or any(tracklet.sure for tracklet in scene.pair.tracklets):
+            self._unexplained = 0.0
+        elif scene.activity.fills(face.around(GESTURE_AREA)) and not scene.activity.fills(face.box):  # not walking
+            self._unexplained += elapsed
+        self.hint = GLOVES_HINT if self._unexplained >= UNEXPLAINED_TIME else ""
 
     def _prepare(self, picture: Picture, motion: Motion) -> FrameNetworks:
         if motion.cut:
-            self._scene = _Scene(self.region, self._numbers)
+            self._scene = _Scene(self.region, self._numbers, self._people)
         self._scene.operator.region = self.region
-        self._exposure.review(picture, motion.cut)
+        self._exposure.review(picture, motion.cut, self._scene.face_box)
+        self.backlight = self._exposure.backlight
         return FrameNetworks(self._networks, picture, self._exposure)
 
 
 class _Scene:
     """All that is known between two cuts."""
 
-    def __init__(self, region: tuple[float, ...], numbers: Iterator[int]) -> None:
-        self.pair, self._faces, self.operator = HandPair(numbers), Faces(), Operator(region)
+    def __init__(self, region: tuple[float, ...], numbers: Iterator[int], people: People) -> None:
+        self.pair, self.faces, self.operator = HandPair(numbers), Faces(people), Operator(region)
         self._search = Search(self.pair, self.operator)
+        self.activity = Activity()
         self._changed_since_face_search = True
+        self._newcomers, self._newcomers_time = Changes(), 0.0
 
     @property
     def face_box(self) -> Box | None:
@@ -93,58 +147,91 @@ class _Scene:
 
     def follow_faces(self, networks: FrameNetworks, motion: Motion) -> None:
         tracklets = self.pair.tracklets
-        self._faces.propagate(motion.camera)
-        self._faces.check(networks, self.operator.face, [tracklet.box for tracklet in tracklets])
+        self.activity.add(motion.changed, networks.picture)
+        self.faces.propagate(motion.camera)
+        self.faces.check(networks, self.operator.face, [tracklet.box for tracklet in tracklets])
         if self.operator.face is None:
             self._changed_since_face_search = self._changed_since_face_search or bool(motion.changed.any())
             if self._changed_since_face_search:
                 self._search_faces(networks, _as_hand(tracklets[0]) if tracklets else None)
+        elif self._is_someone_unplaced(self.operator.face, networks.picture, motion):
+            self._search_faces(networks, None)
+        self._note_movement(networks.picture.time)
         self._review(networks.picture)
 
-    def follow_hands(self, networks: FrameNetworks, motion: Motion) -> list[HandDetection]:
+    def _is_someone_unplaced(self, operator: Face, picture: Picture, motion: Motion) -> bool:
+        """Whether the operator has left their place, or much has changed where nobody is known to be."""
+        if picture.time - self._newcomers_time < NEWCOMER_GAP:
+            return False
+        self._newcomers_time, bodies = picture.time, [face.around(BODY) for face in self.faces.known]
+        self._newcomers.add(motion.changed)
+        return operator.missing or bool(self._newcomers.take(picture, NEWCOMER * operator.size, None, bodies))
+
+    def _note_movement(self, time: float) -> None:
+        operator = self.operator.face
+        for tracklet in self.pair.tracklets:
+            if tracklet.lively_until < time + STIRRED_TIME or tracklet.speed > TRAVELLING:
+                self._note_hand_movement(tracklet, time)
+            if operator and tracklet.lively_until > time + STIRRED_TIME:
+                operator.lively_until = max(operator.lively_until, tracklet.lively_until)
+        if len(self.faces.known) > 1:
+            for face in self.faces.known:
+                if self.activity.fills(face.box):
+                    face.lively_until = time + LIVELY_TIME
+
+    def _note_hand_movement(self, tracklet: Tracklet, time: float) -> None:
+        if self.activity.fills(tracklet.box):
+            travels = tracklet.speed > TRAVELLING and not tracklet.missed
+            tracklet.lively_until = max(tracklet.lively_until, time + (LIVELY_TIME if travels else STIRRED_TIME))
+
+    def follow_hands(self, networks: FrameNetworks, motion: Motion) -> None:
         self.pair.follow(networks, motion)
-        if search := self._search.plan(networks.picture, motion.changed):
+        rivals = self.operator.rivals(self.faces.known, networks.picture)
+        if search := self._search.plan(networks.picture, motion.changed, rivals):
             self._search_palms(search, networks, motion)
         for tracklet in self.pair.tracklets:
             tracklet.remember(networks.picture)
-        return [tracklet.detection() for tracklet in self.pair.tracklets]
 
     def _review(self, picture: Picture) -> None:
         hands = [_as_hand(tracklet) for tracklet in self.pair.tracklets]
-        kept = self.operator.review(hands, self._faces.known, picture)
-        kept = [
-            keep and not _is_facial_feature(hand, self._faces.known) for keep, hand in zip(kept, hands, strict=True)
-        ]
+        kept = self.operator.review(hands, self.faces.known, picture)
+        kept = [keep and not _is_facial_feature(hand, self.faces.known) for keep, hand in zip(kept, hands, strict=True)]
         for tracklet, hand in zip(self.pair.tracklets, hands, strict=True):
             tracklet.idle = self.operator.face is not None and is_idle(hand, self.operator.face)
             tracklet.close = self._is_close(hand.size, picture)
         self.pair.tracklets = list(itertools.compress(self.pair.tracklets, kept))
 
     def _search_faces(self, networks: FrameNetworks, hand: Hand | None) -> None:
-        picture = networks.picture
-        if picture.time - self._faces.searched >= (FACE_GAP if hand else IDLE_FACE_GAP):
-            self._faces.search(
-                picture.fitted(hand.x, hand.y, FACE_SPAN * hand.size) if hand else picture.whole, networks
-            )
-            self._changed_since_face_search = False
+        picture, exposure = networks.picture, networks.exposure
+        if picture.time - self.faces.searched < (FACE_GAP if hand or self.operator.face else IDLE_FACE_GAP):
+            return
+        window = picture.fitted(hand.x, hand.y, FACE_SPAN * hand.size) if hand else picture.whole
+        self.faces.search(window, networks)
+        if not self.faces.known and (shadows := exposure.shadows()) > exposure.backlight:
+            exposure.set_backlight(shadows)
+            self.faces.search(window, networks)
+        if not self.faces.known:
+            exposure.set_backlight(1.0)
+        self._changed_since_face_search = False
 
     def _search_palms(self, search: SearchWindow, networks: FrameNetworks, motion: Motion) -> None:
         palms = networks.palms(search.window, search.resolution, search.behind.points if search.behind else None)
         if search.behind:
             # With the hand before it painted over, what is left of a face looks like a half-covered hand.
-            clear = [palm for palm in palms if not any(_is_on(face, palm) for face in self._faces.known)]
+            clear = [palm for palm in palms if not any(_is_on(face, palm) for face in self.faces.known)]
             self.pair.find_behind(search.behind, clear, networks)
             return
         for palm in itertools.islice((palm for palm in palms if self._is_wanted(palm, networks.picture)), MOST_TRIES):
             self._try(palm, networks, motion)
 
     def _is_wanted(self, palm: BoxDetection, picture: Picture) -> bool:
-        tracklets, faces = self.pair.tracklets, self._faces.known
+        tracklets, faces = self.pair.tracklets, self.faces.known
         if any(tracklet.explains(palm) for tracklet in tracklets) or (
             self._search.nobody_in_view and palm.score < LEAST_LONE_PALM
         ):
             return False
-        hand = Hand(palm.x, palm.y, HAND_SIZE_IN_PALMS * palm.side, palm.angle)
+        lively = self.activity.fills(square(palm.x, palm.y, palm.side))
+        hand = Hand(palm.x, palm.y, HAND_SIZE_IN_PALMS * palm.side, palm.angle, lively=lively)
         if not self.pair.complete and self.operator.owns(hand, [], faces, picture):
             return True
         return self.operator.yields_to(hand, faces, picture)
@@ -156,11 +243,12 @@ class _Scene:
             measurement.size,
             pointing(measurement.points),
             measurement.right_evidence,
+            self.activity.fills(bounds(measurement.points)),
         )
         odds = log_odds(measurement.score) + log_odds(palm.score)
         if measurement.score < LEAST_SCORE or odds < LEAST_ODDS:
             self.pair.steer(palm)
-        elif odds >= LEAST_ODDS + _odds_against(hand, self._faces.known) and not self.pair.renew(measurement):
+        elif odds >= LEAST_ODDS + _odds_against(hand, self.faces.known) and not self.pair.renew(measurement):
             self._admit(measurement, hand, networks)
 
     def _read(self, palm: BoxDetection, networks: FrameNetworks, motion: Motion) -> Measurement:
@@ -178,12 +266,17 @@ class _Scene:
         if operator.face is None or abs(hand.x - operator.face.x) > OWN_SIDE * operator.face.size:
             self._search_faces(networks, hand)
             self._review(picture)
-        faces, staying = self._faces.known, pair.beside(measurement)
-        if len(staying) < 2 and operator.owns(hand, [_as_hand(tracklet) for tracklet in staying], faces, picture):
+        faces, staying = self.faces.known, pair.beside(measurement)
+
+        def fits_beside(others: list[Tracklet]) -> bool:
+            return len(others) < 2 and operator.owns(hand, list(map(_as_hand, others)), faces, picture)
+
+        if fits_beside(staying) or (hand.lively and fits_beside(staying := pair.without_picture(measurement))):
             pair.begin(measurement, picture.time, staying)
         elif operator.yields_to(hand, faces, picture):
-            operator.face = owner(hand, faces)
+            operator.hand_over(owner(hand, faces))
             pair.begin(measurement, picture.time, [])
+        self._note_movement(picture.time)
         self._review(picture)
 
 
@@ -210,4 +303,4 @@ def _is_facial_feature(hand: Hand, faces: list[Face]) -> bool:
 
 
 def _as_hand(tracklet: Tracklet) -> Hand:
-    return Hand(*tracklet.centre, tracklet.size, tracklet.angle, tracklet.right_evidence)
+    return Hand(*tracklet.centre, tracklet.size, tracklet.angle, tracklet.right_evidence, tracklet.lively)

@@ -16,7 +16,7 @@ class FrameNetworks:
     """`mask` gives the landmarks of a hand to paint over first."""
 
     def __init__(self, networks: Networks, picture: Picture, exposure: Exposure) -> None:
-        self._networks, self.picture, self._exposure = networks, picture, exposure
+        self._networks, self.picture, self.exposure = networks, picture, exposure
 
     def palms(self, window: Window, resolution: int, mask: Array | None = None) -> list[BoxDetection]:
         return self._networks.palms.find(self._pixels(window, resolution, mask), window, LEAST_PALM)
@@ -30,7 +30,7 @@ class FrameNetworks:
         return network.measure(self._pixels(window, LANDMARK_RESOLUTION, mask), window)
 
     def _pixels(self, window: Window, resolution: int, mask: Array | None = None) -> Array:
-        pixels = self._exposure.corrected(self.picture.cut(window, resolution))
+        pixels = self.exposure.corrected(self.picture.cut(window, resolution))
         if mask is not None:
             into_window = cv2.invertAffineTransform(window.placement(resolution))
             paint_over(pixels, cv2.transform(mask[None], into_window)[0])

@@ -1,8 +1,8 @@
 """Whose hands are followed.
 
-The operator is at first the nearest person inside the region: the one with the largest face. They stay the operator
-while they have a hand raised. Once their hands have been idle or out of sight for a second, anyone else in the region
-takes over by raising a hand.
+The operator is at first the nearest person inside the region: the one with the largest face. A nearer person takes over
+by raising a hand. Anyone else can do so once the operator's hands have been idle or out of sight for a second. What
+never moves, such as a poster, yields to what does.
 """
 
 import math
@@ -13,6 +13,9 @@ from bimanual_ros.detection.landmarks.faces import Face
 from bimanual_ros.detection.picture import Picture
 
 HANDOVER_TIME = 1.0  # s
+NEARER = 1.1  # ratio of two faces' sizes; one face's size varies less between measurements
+LIVELY_TIME = 30.0  # s for which someone who has moved is taken to be no picture
+SHOULDER = 1.5  # face sizes sideways; further out, nobody holds up a hand without having moved it there
 CHEST = 1.8  # face sizes below the face's centre
 REACH = 6.0  # face sizes from the chest
 OWN_SIDE = 2.0  # face sizes sideways; a hand further out may be a neighbour's
@@ -36,6 +39,7 @@ class Hand:
     size: float  # px
     angle: float  # rad from fingers up
     right_evidence: float = 0.0
+    lively: bool = True  # it has been seen to move
 
 
 class Operator:
@@ -43,6 +47,7 @@ class Operator:
         self.region = region
         self.face: Face | None = None  # none while the camera sees only hands
         self._raised = -math.inf  # s: when the operator last had a hand up
+        self._commanded = -math.inf  # s: the same, of a lively hand
 
     def review(self, hands: Sequence[Hand], faces: Sequence[Face], picture: Picture) -> list[bool]:
         """Bring the choice up to date, and say which of the followed hands are still the operator's."""
@@ -52,29 +57,51 @@ class Operator:
             self.face = owner(hands[0], faces)
         elif not hands and self.is_free(picture.time):
             present = (face for face in faces if self._inside(face, picture))
-            self.face = max(present, key=lambda face: face.size, default=None)
+            self.face = max(present, key=lambda face: (_is_lively(face, picture), face.size), default=None)
         if not any(self._inside(place, picture) for place in ([self.face] if self.face else hands)):
             self.face = None
             return [False] * len(hands)
-        kept = [self._still_owns(hand, faces) for hand in hands]
+        kept = [self._still_owns(hand, faces) and not self._is_scenery(hand, picture) for hand in hands]
         if self.face is None and len(hands) == 2 and not could_pair(*hands):
             kept[1] = False
-        if any(keep and not is_idle(hand, self.face) for hand, keep in zip(hands, kept, strict=True)):
+        raised = [hand for hand, keep in zip(hands, kept, strict=True) if keep and not is_idle(hand, self.face)]
+        if raised:
             self._raised = picture.time
+        if any(hand.lively for hand in raised):
+            self._commanded = picture.time
         return kept
 
     def is_free(self, time: float) -> bool:
-        return time - self._raised >= HANDOVER_TIME
+        return time - self._commanded >= HANDOVER_TIME
+
+    def rivals(self, faces: Sequence[Face], picture: Picture) -> list[Face]:
+        """Those who take over as soon as they raise a hand."""
+        return [face for face in faces if _is_nearer(face, self.face) and self._inside(face, picture)]
+
+    def hand_over(self, face: Face | None) -> None:
+        if face is not self.face:
+            self.face, self._raised, self._commanded = face, -math.inf, -math.inf
 
     def owns(self, hand: Hand, others: Sequence[Hand], faces: Sequence[Face], picture: Picture) -> bool:
         """Whether a new hand is the operator's, who already has the `others`."""
         if owner(hand, faces) is not self.face or not all(could_pair(hand, other) for other in others):
             return False
-        return bool(self.face or others) or self._inside(hand, picture)
+        return not self._is_scenery(hand, picture) and (bool(self.face or others) or self._inside(hand, picture))
 
     def yields_to(self, hand: Hand, faces: Sequence[Face], picture: Picture) -> bool:
         face = owner(hand, faces)
-        return self.is_free(picture.time) and not is_idle(hand, face) and self._inside(face or hand, picture)
+        if is_idle(hand, face) or not self._inside(face or hand, picture):
+            return False
+        if hand.lively:
+            return self.is_free(picture.time) or _is_nearer(face, self.face)
+        outranked = _is_lively(self.face, picture) or _is_nearer(self.face, face)
+        return picture.time - self._raised >= HANDOVER_TIME and not outranked
+
+    def _is_scenery(self, hand: Hand, picture: Picture) -> bool:
+        """Whether it hangs beside a person who moves, and has never moved itself."""
+        if hand.lively or not self.face or is_idle(hand, self.face):
+            return False
+        return _is_lively(self.face, picture) and abs(hand.x - self.face.x) > SHOULDER * self.face.size
 
     def _still_owns(self, hand: Hand, faces: Sequence[Face]) -> bool:
         nearest = owner(hand, faces)
@@ -107,6 +134,14 @@ def could_pair(first: Hand, second: Hand) -> bool:
     weaker, stronger = sorted((first.right_evidence, second.right_evidence))
     same_side = weaker > CERTAIN_SIDE or stronger < -CERTAIN_SIDE
     return apart < BESIDE or (apart < ARM_SPAN and larger < PAIR_SIZE_RATIO * smaller and not same_side)
+
+
+def _is_nearer(face: Face | None, other: Face | None) -> bool:
+    return face is not None and other is not None and face.size > NEARER * other.size
+
+
+def _is_lively(face: Face | None, picture: Picture) -> bool:
+    return face is not None and picture.time < face.lively_until
 
 
 def _from_chest(hand: Hand, face: Face) -> float:

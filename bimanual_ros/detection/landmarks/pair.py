@@ -61,7 +61,8 @@ class HandPair:
     @property
     def complete(self) -> bool:
         """Both hands are beyond doubt. Two that lie on top of each other may be one, read in two ways."""
-        return sum(tracklet.sure for tracklet in self.tracklets) == 2 and not self._within(STACKED)
+        sure = sum(tracklet.sure and not _may_be_picture(tracklet) for tracklet in self.tracklets)
+        return sure == 2 and not self._within(STACKED)
 
     def is_calm(self, time: float) -> bool:
         """Whether each hand's velocity says where it will be a few frames on."""
@@ -109,6 +110,14 @@ class HandPair:
         if weakest.sure or weakest.credibility >= measurement.score:
             return self.tracklets
         return [tracklet for tracklet in self.tracklets if tracklet is not weakest]
+
+    def without_picture(self, measurement: Measurement) -> list[Tracklet]:
+        """The tracklets that would stay if one that never moves made room for this moving hand."""
+        if not _is_clearly_elsewhere(measurement, self.tracklets):
+            return self.tracklets
+        still = filter(_may_be_picture, self.tracklets)
+        same_side = max(still, key=lambda tracklet: tracklet.right_evidence * measurement.right_evidence, default=None)
+        return [tracklet for tracklet in self.tracklets if tracklet is not same_side]
 
     def begin(self, measurement: Measurement, time: float, staying: list[Tracklet]) -> None:
         self.tracklets = [*staying, Tracklet(next(self._numbers), measurement, time, masked=False)]
@@ -175,6 +184,10 @@ class HandPair:
             if measurement.score >= LEAST_SCORE and near and not _are_twins(measurement.points, other):
                 return tracklet.update(measurement, masked=True)
         return tracklet.miss()
+
+
+def _may_be_picture(tracklet: Tracklet) -> bool:
+    return not (tracklet.lively or tracklet.idle)
 
 
 def _is_lost(tracklet: Tracklet, touching: bool, picture: Picture) -> bool:

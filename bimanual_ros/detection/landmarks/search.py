@@ -1,17 +1,18 @@
 """When and where to run the palm network. A search is zoomed to the size that a hand would have there.
 
-A frame gets one at most. In order of priority: the survey of a new scene; a change that could be a new hand;
-the place to which flow has taken a lost hand; a closer look at a small change; the place behind a lone hand; and all
-other change, for a hand that was overlooked.
+A frame gets one at most. In order of priority: a change before someone nearer than the operator; the survey of a new
+scene; a change that could be a new hand; the place to which flow has taken a lost hand; a closer look at a small
+change; the place behind a lone hand; and all other change, for a hand that was overlooked.
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bimanual_ros.detection.landmarks.changes import Changes
 from bimanual_ros.detection.landmarks.faces import Face
 from bimanual_ros.detection.landmarks.networks.inference import PALM_RESOLUTIONS
-from bimanual_ros.detection.landmarks.operator_rule import CHEST, OWN_SIDE, REACH, Operator
+from bimanual_ros.detection.landmarks.operator_rule import CHEST, OWN_SIDE, REACH, WAIST, Operator
 from bimanual_ros.detection.landmarks.pair import HandPair
 from bimanual_ros.detection.landmarks.tracklet import FAST, Tracklet
 from bimanual_ros.detection.picture import Picture, Window, square
@@ -21,6 +22,7 @@ from bimanual_ros.geometry import Array, Box, centre, enclosing
 SURVEY_GAP = 0.03
 LOST_GAP = 0.075  # for a missed hand; also the least rest after any search before one of low priority
 NEW_GAP = 0.125  # so that a hand is reported within 0.2 s of appearing
+RIVAL_GAP = 0.06  # their hand is not followed while it rises, so each frame lost is part of a gesture
 EMERGING_GAP, EMERGING_TRIES = 0.03, 4  # replaces NEW_GAP for so many tries, while a hand may cover the other
 CLOSER_GAP = 0.03
 BEHIND_GAP = 0.25
@@ -38,6 +40,7 @@ SMALLEST_SPAN = 2.6  # hand sizes across a window
 CHANGE_MARGIN = 1.0  # hand sizes added to what changed
 OWN_CHANGE = 0.75  # hand sizes around a followed hand in which it explains all change
 BODY_SPAN, BODY_DROP = 7.0, 2.6  # face sizes: the side of a window on the body, and its centre below the face
+RAISED_AREA = (-3.0, -1.5, 3.0, WAIST)  # face sizes from the face: where its owner raises a hand
 QUARTER_SPAN = 0.56  # of the picture's longest side
 CLOSER_ZOOMS = (0.62, 0.5)  # sides of the two closer windows, as shares of the first window's
 
@@ -53,6 +56,7 @@ class Search:
     def __init__(self, pair: HandPair, operator: Operator) -> None:
         self._pair, self._operator = pair, operator
         self._new, self._overlooked = Changes(), Changes()
+        self._rivals, self._rival_time = Changes(), -math.inf
         self._survey: list[Window] | None = None
         self._closer: list[Window] = []
         self._any_time = self._new_time = self._closer_time = -math.inf  # s
@@ -71,10 +75,12 @@ class Search:
         """More searches are due in the very next frames."""
         return bool(self._survey or (self._closer and self.nobody_in_view))
 
-    def plan(self, picture: Picture, changed: Array) -> SearchWindow | None:
+    def plan(self, picture: Picture, changed: Array, rivals: Sequence[Face] = ()) -> SearchWindow | None:
         self._new.add(changed)
         self._overlooked.add(changed)
         self._note_size(picture.time)
+        if rivals and (search := self._for_rivals(picture, changed, rivals)):
+            return search
         if self._pair.complete:
             self._survey = []
             if not self._operator.is_free(picture.time):
@@ -99,6 +105,16 @@ class Search:
             return None
         window, self._overlooked_time = self._survey.pop(0), picture.time
         return SearchWindow(window, PALM_RESOLUTIONS[-1]) if self.nobody_in_view else self._zoomed(window)
+
+    def _for_rivals(self, picture: Picture, changed: Array, rivals: Sequence[Face]) -> SearchWindow | None:
+        self._rivals.add(changed)
+        if picture.time - self._rival_time < RIVAL_GAP:
+            return None
+        self._rival_time, size = picture.time, min(face.size for face in rivals)
+        followed = (square(*each.centre, OWN_CHANGE * each.size) for each in self._pair.tracklets)
+        area = enclosing(*(face.around(RAISED_AREA) for face in rivals))
+        box = self._rivals.take(picture, size, area, [*followed, *(face.box for face in rivals)])
+        return box and self._around(box, picture, size)
 
     def _for_lost(self, picture: Picture) -> SearchWindow | None:
         missed = [tracklet for tracklet in self._pair.tracklets if tracklet.missed]
@@ -171,13 +187,13 @@ class Search:
             reach = square(face.x, face.y + CHEST * face.size, REACH * face.size)
         return changes.take(picture, self._hand_size, reach, ignored, like)
 
-    def _around(self, box: Box, picture: Picture) -> SearchWindow:
-        size = self._hand_size
+    def _around(self, box: Box, picture: Picture, hand_size: float = 0.0) -> SearchWindow:
+        size = hand_size or self._hand_size
         side = max(box[2] - box[0], box[3] - box[1]) + CHANGE_MARGIN * size
-        return self._zoomed(picture.fitted(*centre(box), max(side, SMALLEST_SPAN * size)))
+        return self._zoomed(picture.fitted(*centre(box), max(side, SMALLEST_SPAN * size)), size)
 
-    def _zoomed(self, window: Window) -> SearchWindow:
-        wanted = HAND_IN_WINDOW * window.side / self._hand_size
+    def _zoomed(self, window: Window, hand_size: float = 0.0) -> SearchWindow:
+        wanted = HAND_IN_WINDOW * window.side / (hand_size or self._hand_size)
         affordable = PALM_RESOLUTIONS if self._operator.face else PALM_RESOLUTIONS[:-1]
         return SearchWindow(window, min(affordable, key=lambda resolution: abs(resolution - wanted)))
 

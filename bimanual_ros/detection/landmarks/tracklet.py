@@ -16,7 +16,7 @@ from bimanual_ros.detection.landmarks.measurement import (
     window_around,
 )
 from bimanual_ros.detection.landmarks.networks.inference import BoxDetection
-from bimanual_ros.detection.picture import Picture, Window
+from bimanual_ros.detection.picture import Picture, Window, turning
 from bimanual_ros.geometry import Array, centre
 from bimanual_ros.records.detections import NO_SILHOUETTE, HandDetection
 
@@ -61,6 +61,7 @@ class Tracklet:
         self.doubted = -math.inf  # when the network last had trouble that blur does not explain
         self.rushed = -math.inf  # when flow or colour last followed the hand at speed
         self.missed_since: float | None = None
+        self.lively_until = -math.inf  # so long its last movement shows that it is no picture
         self._measurements = 0
         self._velocity = (0.0, 0.0)  # px/s, less the camera's
         self._patch: Patch | None = None
@@ -83,6 +84,10 @@ class Tracklet:
     def steady(self) -> bool:
         """It is no longer new, and not missed."""
         return (self._measurements > 1 or self.idle) and not self.missed
+
+    @property
+    def lively(self) -> bool:
+        return self.time < self.lively_until
 
     @property
     def speed(self) -> float:
@@ -179,9 +184,11 @@ class Tracklet:
         if not (self._patch and self._patch.holds(self.centre, self.size)):
             self._patch = Patch(picture, self.centre, self.size)
 
-    def detection(self) -> HandDetection:
+    def detection(self, roll: float = 0.0) -> HandDetection:
         shape = np.empty((len(self.points), 3), np.float32)
         shape[:, :2], shape[:, 2] = self.points - self.centre, self.measurement.depths
+        if roll:
+            shape[:, :2] = shape[:, :2] @ turning(-roll).T
         score, right = (MISSED_SCORE, 0.0) if self.missed else (self.measurement.score, self.measurement.right_evidence)
         measured = self._seen == self.time and not self.missed
         looks = shape.ravel() / self.size, NO_SILHOUETTE, self.measurement.appearance

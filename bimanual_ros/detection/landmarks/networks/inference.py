@@ -4,7 +4,7 @@ import functools
 import json
 import math
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -46,7 +46,7 @@ class BoxDetection:
     x: float  # px
     y: float
     side: float  # px
-    angle: float  # rad; for a palm, clockwise from fingers up
+    angle: float  # rad, clockwise from fingers up or from an upright head
 
     def hand_window(self) -> Window:
         shift = PALM_WINDOW_SHIFT * self.side
@@ -58,12 +58,18 @@ class BoxNetwork:
     """A single-shot detector. It is all convolutions, so it also runs on cut-outs smaller than it was trained on."""
 
     def __init__(
-        self, path: Path, resolutions: tuple[int, ...], layers: tuple[tuple[int, int], ...], darkest: float
+        self,
+        path: Path,
+        resolutions: tuple[int, ...],
+        layers: tuple[tuple[int, int], ...],
+        darkest: float,
+        angle: Callable[[Array], float],
     ) -> None:
+        """`angle` is given a detection's first three key points."""
         content = path.read_bytes()
         self._runners = {side: Runner(_resized(content, side), side) for side in resolutions}
         self._anchors = {side: _anchors(side, layers) for side in resolutions}
-        self._darkest = darkest
+        self._darkest, self._angle = darkest, angle
 
     def find(self, pixels: Array, window: Window, least_score: float) -> list[BoxDetection]:
         """`pixels` are the window's, in RGB. The best detection comes first."""
@@ -74,7 +80,7 @@ class BoxNetwork:
         if not len(likely):
             return []
         scores = 1 / (1 + np.exp(-logits[likely, 0]))
-        # Centre, size, then key points: a palm's first is the wrist, and its third the middle finger's base.
+        # Centre, size, then key points.
         boxes = boxes[likely, :10]
         boxes[:, :2] += self._anchors[resolution][likely]
         placement, detections = window.placement(resolution), []
@@ -85,7 +91,7 @@ class BoxNetwork:
             x, y = (placement[:, :2] @ box[:2] + placement[:, 2]).tolist()
             side = float(box[2:4].max()) * window.side / resolution
             detections.append(
-                BoxDetection(float(scores[best]), x, y, side, window.angle + direction(*(box[8:10] - box[4:6])))
+                BoxDetection(float(scores[best]), x, y, side, window.angle + self._angle(box[4:].reshape(3, 2)))
             )
             scores[same] = 0
         return [detection for detection in detections if detection.side > 0]
@@ -111,8 +117,8 @@ class Networks:
     def __init__(self, model_dir: str = "") -> None:
         folder = networks_folder(model_dir)
         with _silenced():
-            self.palms = BoxNetwork(folder / PALM.name, PALM_RESOLUTIONS, PALM_ANCHORS, darkest=0.0)
-            self.faces = BoxNetwork(folder / FACE.name, FACE_RESOLUTIONS, FACE_ANCHORS, darkest=-1.0)
+            self.palms = BoxNetwork(folder / PALM.name, PALM_RESOLUTIONS, PALM_ANCHORS, darkest=0.0, angle=_palm_angle)
+            self.faces = BoxNetwork(folder / FACE.name, FACE_RESOLUTIONS, FACE_ANCHORS, darkest=-1.0, angle=_face_angle)
             self.lite_landmarks = LandmarkNetwork(folder / LITE_LANDMARKS.name)
             self.full_landmarks = LandmarkNetwork(folder / FULL_LANDMARKS.name, tells_appearance=True)
 
@@ -129,6 +135,17 @@ class Runner:
         self._interpreter.set_tensor(self._input, image[None])
         self._interpreter.invoke()
         return [self._interpreter.get_tensor(index)[0] for index in self._outputs]
+
+
+def _palm_angle(points: Array) -> float:
+    wrist, _, middle_finger = points
+    return direction(*(middle_finger - wrist))
+
+
+def _face_angle(points: Array) -> float:
+    right_eye, left_eye, _ = points
+    across, down = left_eye - right_eye
+    return math.atan2(down, across)
 
 
 @functools.cache

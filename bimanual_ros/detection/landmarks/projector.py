@@ -1,0 +1,60 @@
+"""Take out the dots that a depth camera's infrared projector casts. The networks see no hand under them."""
+
+import math
+
+import cv2
+import numpy as np
+
+from bimanual_ros.geometry import Array
+
+REVIEW_TIME = 2.0  # s
+TILE, TILES = 40, 3  # px a side, and how many are sampled across and down
+WIDTHS = (3, 5, 7, 9)  # px; a dot is narrower than one of these
+DOT_CONTRAST = 15  # levels
+DOTTED_SHARE = 0.004  # of the pixels, in most tiles; a dotted shirt fills only a few tiles
+BRIGHT_TO_DARK = 3.0  # noise and texture have as many dark specks as bright ones
+REMOVED = 0.75  # of the dots' light, which the chosen width must take out
+
+
+class ProjectorDots:
+    def __init__(self) -> None:
+        self._reviewed = -math.inf  # s
+        self._width = 0  # px; 0 when there are no dots
+
+    def removed(self, image: Array, time: float) -> Array:
+        if time - self._reviewed >= REVIEW_TIME:
+            self._reviewed, self._width = time, _dot_width(image)
+        if not self._width:
+            return image
+        return cv2.blur(_opened(image, self._width, self._width), (3, 3))
+
+
+def _dot_width(image: Array) -> int:
+    if min(image.shape[:2]) < TILE * (TILES + 1):
+        return 0
+    rows, columns = (
+        (np.arange(1, TILES + 1)[:, None] * side // (TILES + 1) + np.arange(TILE) - TILE // 2).ravel()
+        for side in image.shape[:2]
+    )
+    tiles = cv2.cvtColor(image[rows][:, columns], cv2.COLOR_BGR2GRAY)
+    bright = _specks(tiles)
+    if np.median(bright.reshape(TILES, TILE, TILES, TILE).mean(axis=(1, 3))) < DOTTED_SHARE:
+        return 0
+    light, shade = (_light(each, WIDTHS[-1], specks) for each, specks in ((tiles, bright), (~tiles, _specks(~tiles))))
+    if light < BRIGHT_TO_DARK * shade:
+        return 0
+    return next(width for width in WIDTHS if _light(tiles, width, bright) >= REMOVED * light)
+
+
+def _specks(grey: Array) -> Array:
+    """Where it is bright and narrow both ways, as a line is not."""
+    lines = cv2.max(_opened(grey, WIDTHS[-1], 1), _opened(grey, 1, WIDTHS[-1]))
+    return cv2.subtract(grey, lines) > DOT_CONTRAST
+
+
+def _light(grey: Array, width: int, specks: Array) -> float:
+    return float(cv2.subtract(grey, _opened(grey, width, width))[specks].sum())
+
+
+def _opened(image: Array, width: int, height: int) -> Array:
+    return cv2.morphologyEx(image, cv2.MORPH_OPEN, np.ones((height, width), np.uint8))
