@@ -24,7 +24,7 @@ from pasted import sign
 TARGET = 0.9
 # Each of two people with two of their signs. The first is their wake gesture.
 PEOPLE = (("again", "help"), ("book", "school"))
-HEAD_START, TURN = 10, 100  # frames
+HEAD_START, TURN = 10, 120  # frames
 
 
 def stories(near, far):

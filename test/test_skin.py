@@ -115,7 +115,7 @@ def test_gestures_are_taught_and_recognised_in_gloves(tmp_path):
     config = Config(detector="skin", skin_patch=str(tmp_path / "glove.png"))
 
     def frames(gestures, seed):
-        return scene.Scene(perform(gestures, seed), scene.Camera(320, 240, rate=20)).frames()
+        return scene.Scene(perform(gestures, seed), scene.VirtualCamera(320, 240, rate=20)).frames()
 
     gestures = DEMO_GESTURES[2:5]
     model = teach(

@@ -38,6 +38,7 @@ FACE_GAP, IDLE_FACE_GAP = 1.5, 3.0  # s between searches for faces, with a hand 
 NEWCOMER_GAP = 0.25  # s between looks for a sign of a face that is not known
 LEAST_LONE_PALM = 0.5  # score, in a scene that shows nobody
 FACE_SPAN = 2.5 * REACH  # hand sizes across the window in which a hand's owner is sought
+OWNER_SPAN = 1.5 * REACH  # the same, where other faces are known
 BODY = (-3.5, -2.0, 3.5, 10.0)  # face sizes from a face, within which its owner explains all change
 NEWCOMER = 7.0  # face sizes; a person who walks in changes as much of the picture as a hand so large
 TRAVELLING = 1.0  # hand sizes/s; flow on the picture of a hand, under a shaking camera, stays below
@@ -137,6 +138,7 @@ class _Scene:
         self.activity = Activity()
         self._changed_since_face_search = True
         self._newcomers, self._newcomers_time = Changes(), 0.0
+        self._owner_sought = -math.inf  # s
 
     @property
     def face_box(self) -> Box | None:
@@ -203,9 +205,14 @@ class _Scene:
 
     def _search_faces(self, networks: FrameNetworks, hand: Hand | None) -> None:
         picture, exposure = networks.picture, networks.exposure
-        if picture.time - self.faces.searched < (FACE_GAP if hand or self.operator.face else IDLE_FACE_GAP):
+        if hand and self.faces.known and picture.time - self._owner_sought >= FACE_GAP:
+            # The wide search that found the other faces may have been too coarse for this one.
+            self._owner_sought = picture.time
+            window = picture.fitted(hand.x, hand.y - hand.size, OWNER_SPAN * hand.size)
+        elif picture.time - self.faces.searched >= (FACE_GAP if hand or self.operator.face else IDLE_FACE_GAP):
+            window = picture.fitted(hand.x, hand.y, FACE_SPAN * hand.size) if hand else picture.whole
+        else:
             return
-        window = picture.fitted(hand.x, hand.y, FACE_SPAN * hand.size) if hand else picture.whole
         self.faces.search(window, networks)
         if not self.faces.known and (shadows := exposure.shadows()) > exposure.backlight:
             exposure.set_backlight(shadows)
@@ -303,4 +310,5 @@ def _is_facial_feature(hand: Hand, faces: list[Face]) -> bool:
 
 
 def _as_hand(tracklet: Tracklet) -> Hand:
-    return Hand(*tracklet.centre, tracklet.size, tracklet.angle, tracklet.right_evidence, tracklet.lively)
+    looks = tracklet.size, tracklet.angle, tracklet.right_evidence
+    return Hand(*tracklet.centre, *looks, tracklet.lively, tracklet.frozen)

@@ -40,6 +40,7 @@ class Hand:
     angle: float  # rad from fingers up
     right_evidence: float = 0.0
     lively: bool = True  # it has been seen to move
+    frozen: bool = False  # it is stiller now than anyone can hold a hand
 
 
 class Operator:
@@ -67,7 +68,7 @@ class Operator:
         raised = [hand for hand, keep in zip(hands, kept, strict=True) if keep and not is_idle(hand, self.face)]
         if raised:
             self._raised = picture.time
-        if any(hand.lively for hand in raised):
+        if any(hand.lively and not hand.frozen for hand in raised):
             self._commanded = picture.time
         return kept
 

@@ -8,10 +8,11 @@ import numpy as np
 from bimanual_ros.geometry import Array
 
 REVIEW_TIME = 2.0  # s
-TILE, TILES = 40, 3  # px a side, and how many are sampled across and down
+TILE, TILES = 32, 4  # px a side, and how many are sampled across and down
 WIDTHS = (3, 5, 7, 9)  # px; a dot is narrower than one of these
 DOT_CONTRAST = 15  # levels
-DOTTED_SHARE = 0.004  # of the pixels, in most tiles; a dotted shirt fills only a few tiles
+DOT_AREA = 3  # px; a tile with less has no dot
+DOTTED_TILES = 0.75  # the share that must have one; a patterned shirt fills fewer
 BRIGHT_TO_DARK = 3.0  # noise and texture have as many dark specks as bright ones
 REMOVED = 0.75  # of the dots' light, which the chosen width must take out
 
@@ -30,15 +31,15 @@ class ProjectorDots:
 
 
 def _dot_width(image: Array) -> int:
-    if min(image.shape[:2]) < TILE * (TILES + 1):
+    if min(image.shape[:2]) < TILE * TILES:
         return 0
     rows, columns = (
-        (np.arange(1, TILES + 1)[:, None] * side // (TILES + 1) + np.arange(TILE) - TILE // 2).ravel()
+        ((2 * np.arange(TILES)[:, None] + 1) * side // (2 * TILES) + np.arange(TILE) - TILE // 2).ravel()
         for side in image.shape[:2]
     )
     tiles = cv2.cvtColor(image[rows][:, columns], cv2.COLOR_BGR2GRAY)
     bright = _specks(tiles)
-    if np.median(bright.reshape(TILES, TILE, TILES, TILE).mean(axis=(1, 3))) < DOTTED_SHARE:
+    if (bright.reshape(TILES, TILE, TILES, TILE).sum(axis=(1, 3)) >= DOT_AREA).mean() < DOTTED_TILES:
         return 0
     light, shade = (_light(each, WIDTHS[-1], specks) for each, specks in ((tiles, bright), (~tiles, _specks(~tiles))))
     if light < BRIGHT_TO_DARK * shade:

@@ -25,6 +25,7 @@ SMALLEST_WINDOW = 1.1  # hand sizes; around a hand that points at the camera it 
 USUAL_WINDOW = 1.4  # hand sizes
 LONGEST_GUESS = 0.15  # s for which a velocity is trusted
 MOVING, FAST = 0.3, 2.8  # hand sizes/s; a fast hand is blurred
+FROZEN_TIME = 0.5  # s; a hand that is held up trembles more often, and one on a paused screen does not
 SURE_SCORE = 0.8
 MISSED_SCORE = 0.2  # reported while the network misses the hand and only flow or colour follow it
 MASKED_CREDIT = 0.6  # a score counts by this share if the other hand was painted over
@@ -57,6 +58,7 @@ class Tracklet:
         self._seen = time  # when the network last saw the hand
         self._queried = time  # when the network was last asked about it
         self.moved = time  # when the hand last moved
+        self._trembled = time  # when its pixels last changed at all
         self.was_sure = time  # when its score was last high
         self.doubted = -math.inf  # when the network last had trouble that blur does not explain
         self.rushed = -math.inf  # when flow or colour last followed the hand at speed
@@ -88,6 +90,10 @@ class Tracklet:
     @property
     def lively(self) -> bool:
         return self.time < self.lively_until
+
+    @property
+    def frozen(self) -> bool:
+        return self.time - self._trembled > FROZEN_TIME
 
     @property
     def speed(self) -> float:
@@ -129,6 +135,8 @@ class Tracklet:
             self.rushed = self.time
         if self._read_speed > BLURRING and self.speed < SETTLED * self._read_speed and not self.idle:
             self._staleness += 1
+        if flow.mismatch:
+            self._trembled = self.time
         if self.speed > MOVING:
             self.moved = self.time
         if self.sure:
