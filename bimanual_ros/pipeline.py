@@ -157,6 +157,11 @@ class Pipeline:
             outcome = replace(outcome, gesture=self._locator.locate(outcome.gesture, tracks.view))
         return Result(frame, origin, tracks, segment, outcome, postures)
 
+    @property
+    def hint(self) -> str:
+        """Why hands may be going unseen, as of the last frame; empty if nothing suggests that they are."""
+        return self._segmentation.hint if self._segmentation else ""
+
     def operator(self) -> Operator | None:
         """Who is followed and where they are, as of the last frame. None before the first."""
         return self._locator.operator()

@@ -1,6 +1,7 @@
 """Play sources through a pipeline, with a progress bar and, if asked for, an annotated video."""
 
 import argparse
+import sys
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
@@ -72,10 +73,14 @@ def playing(pipeline: Pipeline, arguments: argparse.Namespace) -> Iterator[Itera
 
     def results() -> Generator[tuple[Source, int, Result], None, None]:
         for name in arguments.sources:
+            hinted = {""}
             with pipeline.open(name) as source:
                 if video and source.recorded_view:
                     raise InputError(f"{name}: holds tracks and no images, so --video has nothing to draw on")
                 for number, result in enumerate(pipeline.run(watched(source))):
+                    if pipeline.hint not in hinted and not source.recorded_view:
+                        hinted.add(pipeline.hint)
+                        print(f"{name}: {pipeline.hint}", file=sys.stderr)
                     if video:
                         video.add(result, source.frame_rate)
                     yield source, number, result

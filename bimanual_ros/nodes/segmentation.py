@@ -24,11 +24,18 @@ class SegmentationNode(StageNode):
             with naming(self.model_path):
                 self.config = config_for(model, self.config)
         self._stage = Segmentation(self.config.segmentation)
+        self._hinted: set[str] = set()
         self._detections = self.outlet(DETECTIONS)
 
     def apply(self, config: Config) -> None:
         if not self.bypassed and config.segmentation.region != self._stage.settings.region:
             self._stage.set_region(config.segmentation.region)
 
+    def warning(self) -> str:
+        return self._stage.hint
+
     def step(self, frame: Frame) -> None:
         self._detections.send(with_depth(self._stage.step(frame), frame))
+        if (hint := self._stage.hint) and hint not in self._hinted:
+            self._hinted.add(hint)
+            self.get_logger().warning(hint)

@@ -18,8 +18,8 @@ class Activity:
         faded, self._time, self._picture = 255 * (picture.time - self._time) / MEMORY, picture.time, picture
         self._recent = changed if self._recent is None else cv2.max(cv2.subtract(self._recent, faded), changed)
 
-    def fills(self, box: Box) -> bool:
+    def fills(self, box: Box, share: float = MOVING_SHARE) -> bool:
         if self._recent is None:
             return False
         part = self._recent[self._picture.thumbnail_part(box)]
-        return part.size > 0 and cv2.countNonZero(part) > MOVING_SHARE * part.size
+        return part.size > 0 and cv2.countNonZero(part) > share * part.size

@@ -11,6 +11,7 @@ from bimanual_ros.detection.landmarks.changes import Changes, has_changed
 from bimanual_ros.detection.landmarks.exposure import Exposure
 from bimanual_ros.detection.landmarks.faces import Face, Faces
 from bimanual_ros.detection.landmarks.frame_networks import FrameNetworks
+from bimanual_ros.detection.landmarks.hints import DOTS_HINT, GLOVES_HINT, GloveSigns
 from bimanual_ros.detection.landmarks.measurement import Measurement, bounds, pointing
 from bimanual_ros.detection.landmarks.networks.inference import HAND_SIZE_IN_PALMS, BoxDetection, Networks, log_odds
 from bimanual_ros.detection.landmarks.operator_rule import LIVELY_TIME, OWN_SIDE, REACH, Hand, Operator, is_idle, owner
@@ -43,12 +44,6 @@ BODY = (-3.5, -2.0, 3.5, 10.0)  # face sizes from a face, within which its owner
 NEWCOMER = 7.0  # face sizes; a person who walks in changes as much of the picture as a hand so large
 TRAVELLING = 1.0  # hand sizes/s; flow on the picture of a hand, under a shaking camera, stays below
 STIRRED_TIME = 2.0  # s for which change alone makes a hand lively; it may be a passing arm's, or a screen's
-GESTURE_AREA = (-1.5, 0.7, 1.5, 3.5)  # face sizes from the face
-UNEXPLAINED_TIME = 0.8  # s of movement there, with no hand found, after which the hint is given
-GLOVES_HINT = (
-    "a face is seen and something moves before it, but no hand is found; "
-    "for gloves, set detector to skin and skin_patch to a picture of the glove"
-)
 
 # The longest time between two processed frames. Of 30 frames a second, 15 are processed while everything moves slowly.
 CALM_GAP, FAST_MOTION_GAP = 0.085, 0.042  # s
@@ -66,7 +61,7 @@ class LearnedDetector(Detector):
         self._exposure, self._dots, self._people = Exposure(), ProjectorDots(), People()
         self._scene = _Scene(self.region, self._numbers, self._people)
         self.person, self.roll, self.backlight, self.hint = 0, 0.0, 1.0, ""
-        self._unexplained = 0.0  # s
+        self._gloves = GloveSigns()
         self._time = 0.0  # s
         self.longest_gap = 0.0  # s
 
@@ -90,7 +85,9 @@ class LearnedDetector(Detector):
         self._scene.follow_hands(networks, motion)
         elapsed, self._time = picture.time - self._time, picture.time
         self._name_operator(picture.time)
-        self._review_hint(elapsed)
+        scene = self._scene
+        gloved = self._gloves.review(scene.operator.face, scene.pair.tracklets, scene.activity, elapsed)
+        self.hint = DOTS_HINT if self._dots.seen else GLOVES_HINT if gloved else ""
         swept = motion.camera is not NO_MOTION and _sweep(motion, picture) > FAST_CAMERA * elapsed
         self.longest_gap = FAST_MOTION_GAP if swept or not self._scene.is_calm(picture.time) else CALM_GAP
 
@@ -111,14 +108,6 @@ class LearnedDetector(Detector):
             scene.pair.tracklets or self._people.remembers(self.person, time)
         ):
             self.person = 0
-
-    def _review_hint(self, elapsed: float) -> None:
-        scene, face = self._scene, self._scene.operator.face
-        if face is None or any(tracklet.sure for tracklet in scene.pair.tracklets):
-            self._unexplained = 0.0
-        elif scene.activity.fills(face.around(GESTURE_AREA)) and not scene.activity.fills(face.box):  # not walking
-            self._unexplained += elapsed
-        self.hint = GLOVES_HINT if self._unexplained >= UNEXPLAINED_TIME else ""
 
     def _prepare(self, picture: Picture, motion: Motion) -> FrameNetworks:
         if motion.cut:

@@ -11,6 +11,8 @@ REVIEW_TIME = 2.0  # s
 TILE, TILES = 32, 4  # px a side, and how many are sampled across and down
 WIDTHS = (3, 5, 7, 9)  # px; a dot is narrower than one of these
 DOT_CONTRAST = 15  # levels
+REPLACED_CONTRAST = 25  # levels; the ridge of a finger has less
+RIM = np.ones((3, 3), np.uint8)
 DOT_AREA = 3  # px; a tile with less has no dot
 DOTTED_TILES = 0.75  # the share that must have one; a patterned shirt fills fewer
 BRIGHT_TO_DARK = 3.0  # noise and texture have as many dark specks as bright ones
@@ -27,7 +29,14 @@ class ProjectorDots:
             self._reviewed, self._width = time, _dot_width(image)
         if not self._width:
             return image
-        return cv2.blur(_opened(image, self._width, self._width), (3, 3))
+        # Opening the whole picture would blunt the fingers, so only the dots and their rims are replaced.
+        grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
+        _, dots = cv2.threshold(_above_surroundings(grey, self._width), REPLACED_CONTRAST, 255, cv2.THRESH_BINARY)
+        return cv2.copyTo(_opened(image, self._width, self._width), cv2.dilate(dots, RIM), image.copy())
+
+    @property
+    def seen(self) -> bool:
+        return self._width > 0
 
 
 def _dot_width(image: Array) -> int:
@@ -54,7 +63,11 @@ def _specks(grey: Array) -> Array:
 
 
 def _light(grey: Array, width: int, specks: Array) -> float:
-    return float(cv2.subtract(grey, _opened(grey, width, width))[specks].sum())
+    return float(_above_surroundings(grey, width)[specks].sum())
+
+
+def _above_surroundings(grey: Array, width: int) -> Array:
+    return cv2.subtract(grey, _opened(grey, width, width))
 
 
 def _opened(image: Array, width: int, height: int) -> Array:
