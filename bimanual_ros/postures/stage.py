@@ -8,6 +8,7 @@ from bimanual_ros.postures.features import shows_shape
 from bimanual_ros.postures.mouse import GestureMouse
 from bimanual_ros.postures.settings import PostureSettings
 from bimanual_ros.recognition.model import Model
+from bimanual_ros.records.detections import View
 from bimanual_ros.records.frames import Moment
 from bimanual_ros.records.postures import Pointer, Posture, Postures
 from bimanual_ros.records.tracks import HandTrack, HandTracks, Side
@@ -57,6 +58,7 @@ class PostureStage:
         self._sides: dict[int, Side] = {}
         self._mouse = GestureMouse(self._settings)
         self._moment: Moment | None = None
+        self._view: View | None = None
         self.model = model
         unknown = set(self._settings.pointer_postures) - set(self._classifier.labels)
         if model and self._settings.pointer and unknown:
@@ -73,8 +75,9 @@ class PostureStage:
 
     def step(self, tracks: HandTracks) -> Postures:
         moment = tracks.moment
-        changes = list(self.lost().changes) if self._moment and not moment.follows(self._moment) else []
-        self._moment = moment
+        unbroken = moment.follows(self._moment) and not tracks.view.is_handed_over_from(self._view)
+        changes = list(self.lost().changes) if self._moment and not unbroken else []
+        self._moment, self._view = moment, tracks.view
         for each in tracks.hands:
             if (before := self._sides.get(each.id, each.side)) != each.side:  # the tracker has corrected itself
                 changes += self._hands[before].leave(moment)

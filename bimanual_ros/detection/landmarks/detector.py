@@ -21,7 +21,7 @@ from bimanual_ros.detection.landmarks.projector import ProjectorDots
 from bimanual_ros.detection.landmarks.roll import camera_roll
 from bimanual_ros.detection.landmarks.search import Search, SearchWindow
 from bimanual_ros.detection.landmarks.tracklet import Tracklet
-from bimanual_ros.detection.picture import Orientation, Picture, square
+from bimanual_ros.detection.picture import Orientation, Picture, Window, square
 from bimanual_ros.detection.settings import SegmentationSettings
 from bimanual_ros.features.landmarks import LANDMARKS
 from bimanual_ros.geometry import Array, Box, centre
@@ -113,7 +113,8 @@ class LearnedDetector(Detector):
         if motion.cut:
             self._scene = _Scene(self.region, self._numbers, self._people)
         self._scene.operator.region = self.region
-        self._exposure.review(picture, motion.cut, self._scene.face_box)
+        face = self._scene.operator.face
+        self._exposure.review(picture, motion.cut, face.box if face and not face.missing else None)
         self.backlight = self._exposure.backlight
         return FrameNetworks(self._networks, picture, self._exposure)
 
@@ -193,7 +194,7 @@ class _Scene:
         self.pair.tracklets = list(itertools.compress(self.pair.tracklets, kept))
 
     def _search_faces(self, networks: FrameNetworks, hand: Hand | None) -> None:
-        picture, exposure = networks.picture, networks.exposure
+        picture = networks.picture
         if hand and self.faces.known and picture.time - self._owner_sought >= FACE_GAP:
             # The wide search that found the other faces may have been too coarse for this one.
             self._owner_sought = picture.time
@@ -202,13 +203,22 @@ class _Scene:
             window = picture.fitted(hand.x, hand.y, FACE_SPAN * hand.size) if hand else picture.whole
         else:
             return
-        self.faces.search(window, networks)
-        if not self.faces.known and (shadows := exposure.shadows()) > exposure.backlight:
-            exposure.set_backlight(shadows)
+        if self.faces.known:
             self.faces.search(window, networks)
-        if not self.faces.known:
-            exposure.set_backlight(1.0)
+        else:
+            self._search_light_and_shade(window, networks)
         self._changed_since_face_search = False
+
+    def _search_light_and_shade(self, window: Window, networks: FrameNetworks) -> None:
+        """With no face to take the gain from, the picture's dark part may hide one."""
+        exposure = networks.exposure
+        otherwise = exposure.backlight if self.pair.tracklets else 1.0
+        for backlight in sorted({1.0, exposure.shadows()}):
+            exposure.set_backlight(backlight)
+            self.faces.search(window, networks)
+            if self.faces.known:
+                return
+        exposure.set_backlight(otherwise)
 
     def _search_palms(self, search: SearchWindow, networks: FrameNetworks, motion: Motion) -> None:
         palms = networks.palms(search.window, search.resolution, search.behind.points if search.behind else None)
