@@ -45,7 +45,7 @@ class Tracker:
 
     def step(self, detections: HandDetections) -> HandTracks:
         moment, view = detections.moment, detections.view
-        if not moment.follows(self._moment) or view.is_handed_over_from(self._last and self._last.view):
+        if not moment.follows(self._moment) or (self._last and view.is_handed_over_from(self._last.view)):
             self._start()
         last, self._moment = self._last, moment
         elapsed = moment.time - last.moment.time if last else 0.0

@@ -14,13 +14,13 @@ from bimanual_ros.detection.landmarks.frame_networks import FrameNetworks
 from bimanual_ros.detection.landmarks.hints import DOTS_HINT, GLOVES_HINT, GloveSigns
 from bimanual_ros.detection.landmarks.measurement import Measurement, bounds, pointing
 from bimanual_ros.detection.landmarks.networks.inference import HAND_SIZE_IN_PALMS, BoxDetection, Networks, log_odds
-from bimanual_ros.detection.landmarks.operator_rule import LIVELY_TIME, OWN_SIDE, REACH, Hand, Operator, is_idle, owner
+from bimanual_ros.detection.landmarks.operator_rule import OWN_SIDE, REACH, Hand, Operator, is_idle, owner
 from bimanual_ros.detection.landmarks.pair import HandPair
 from bimanual_ros.detection.landmarks.people import People
 from bimanual_ros.detection.landmarks.projector import ProjectorDots
 from bimanual_ros.detection.landmarks.roll import camera_roll
 from bimanual_ros.detection.landmarks.search import Search, SearchWindow
-from bimanual_ros.detection.landmarks.tracklet import Tracklet
+from bimanual_ros.detection.landmarks.tracklet import LIVELY_TIME, Tracklet
 from bimanual_ros.detection.picture import Orientation, Picture, Window, square
 from bimanual_ros.detection.settings import SegmentationSettings
 from bimanual_ros.features.landmarks import LANDMARKS
@@ -42,8 +42,6 @@ FACE_SPAN = 2.5 * REACH  # hand sizes across the window in which a hand's owner 
 OWNER_SPAN = 1.5 * REACH  # the same, where other faces are known
 BODY = (-3.5, -2.0, 3.5, 10.0)  # face sizes from a face, within which its owner explains all change
 NEWCOMER = 7.0  # face sizes; a person who walks in changes as much of the picture as a hand so large
-TRAVELLING = 1.0  # hand sizes/s; flow on the picture of a hand, under a shaking camera, stays below
-STIRRED_TIME = 2.0  # s for which change alone makes a hand lively; it may be a passing arm's, or a screen's
 
 # The longest time between two processed frames. Of 30 frames a second, 15 are processed while everything moves slowly.
 CALM_GAP, FAST_MOTION_GAP = 0.085, 0.042  # s
@@ -86,7 +84,7 @@ class LearnedDetector(Detector):
         elapsed, self._time = picture.time - self._time, picture.time
         self._name_operator(picture.time)
         scene = self._scene
-        gloved = self._gloves.review(scene.operator.face, scene.pair.tracklets, scene.activity, elapsed)
+        gloved = self._gloves.review(scene.operator.face, scene.pair.tracklets, scene.activity, picture.time)
         self.hint = DOTS_HINT if self._dots.seen else GLOVES_HINT if gloved else ""
         swept = motion.camera is not NO_MOTION and _sweep(motion, picture) > FAST_CAMERA * elapsed
         self.longest_gap = FAST_MOTION_GAP if swept or not self._scene.is_calm(picture.time) else CALM_GAP
@@ -160,21 +158,14 @@ class _Scene:
         return operator.missing or bool(self._newcomers.take(picture, NEWCOMER * operator.size, None, bodies))
 
     def _note_movement(self, time: float) -> None:
-        operator = self.operator.face
         for tracklet in self.pair.tracklets:
-            if tracklet.lively_until < time + STIRRED_TIME or tracklet.speed > TRAVELLING:
-                self._note_hand_movement(tracklet, time)
-            if operator and tracklet.lively_until > time + STIRRED_TIME:
-                operator.lively_until = max(operator.lively_until, tracklet.lively_until)
+            tracklet.note_movement(self.activity)
+            if self.operator.face and tracklet.travelled:
+                self.operator.face.lively_until = max(self.operator.face.lively_until, tracklet.lively_until)
         if len(self.faces.known) > 1:
             for face in self.faces.known:
-                if self.activity.fills(face.box):
+                if face.lively_until < time + LIVELY_TIME / 2 and self.activity.fills(face.box):
                     face.lively_until = time + LIVELY_TIME
-
-    def _note_hand_movement(self, tracklet: Tracklet, time: float) -> None:
-        if self.activity.fills(tracklet.box):
-            travels = tracklet.speed > TRAVELLING and not tracklet.missed
-            tracklet.lively_until = max(tracklet.lively_until, time + (LIVELY_TIME if travels else STIRRED_TIME))
 
     def follow_hands(self, networks: FrameNetworks, motion: Motion) -> None:
         self.pair.follow(networks, motion)

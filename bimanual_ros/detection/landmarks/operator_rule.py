@@ -14,7 +14,6 @@ from bimanual_ros.detection.picture import Picture
 
 HANDOVER_TIME = 1.0  # s
 NEARER = 1.1  # ratio of two faces' sizes; one face's size varies less between measurements
-LIVELY_TIME = 30.0  # s for which someone who has moved is taken to be no picture
 SHOULDER = 1.5  # face sizes sideways; further out, nobody holds up a hand without having moved it there
 CHEST = 1.8  # face sizes below the face's centre
 REACH = 6.0  # face sizes from the chest

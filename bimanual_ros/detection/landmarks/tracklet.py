@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from bimanual_ros.detection.camera_motion import Motion
+from bimanual_ros.detection.landmarks.activity import Activity
 from bimanual_ros.detection.landmarks.blur import colour_of, moving_patch
 from bimanual_ros.detection.landmarks.flow import Patch
 from bimanual_ros.detection.landmarks.measurement import (
@@ -25,6 +26,9 @@ SMALLEST_WINDOW = 1.1  # hand sizes; around a hand that points at the camera it 
 USUAL_WINDOW = 1.4  # hand sizes
 LONGEST_GUESS = 0.15  # s for which a velocity is trusted
 MOVING, FAST = 0.3, 2.8  # hand sizes/s; a fast hand is blurred
+TRAVELLING = 1.0  # hand sizes/s; flow on the picture of a hand, under a shaking camera, stays below
+LIVELY_TIME = 30.0  # s for which what has travelled is taken to be no picture
+STIRRED_TIME = 2.0  # the same after a change alone, which may be a passing arm's or a screen's
 FROZEN_TIME = 0.5  # s; a hand that is held up trembles more often, and one on a paused screen does not
 SURE_SCORE = 0.8
 MISSED_SCORE = 0.2  # reported while the network misses the hand and only flow or colour follow it
@@ -63,6 +67,7 @@ class Tracklet:
         self.doubted = -math.inf  # when the network last had trouble that blur does not explain
         self.rushed = -math.inf  # when flow or colour last followed the hand at speed
         self.missed_since: float | None = None
+        self.travelled = False
         self.lively_until = -math.inf  # so long its last movement shows that it is no picture
         self._measurements = 0
         self._velocity = (0.0, 0.0)  # px/s, less the camera's
@@ -142,6 +147,15 @@ class Tracklet:
         if self.sure:
             self.was_sure = self.time
         self._place(self.points + np.array(shift, np.float32))
+
+    def note_movement(self, activity: Activity) -> None:
+        if self.travelled:
+            self.lively_until = self.moved + LIVELY_TIME
+            return
+        travels = self.speed > TRAVELLING and not self.missed
+        rests = self.idle and self.moved < self.time
+        if (travels or not (self.lively or rests)) and activity.fills(self.box):
+            self.travelled, self.lively_until = travels, self.time + STIRRED_TIME
 
     def is_due(self) -> bool:
         """Whether the landmark network has something to add."""
