@@ -93,14 +93,21 @@ class Camera:
         return HandDetections(moment, view, tuple(hands))
 
 
-def watch(poses, camera=None, *, depth=None, **options):
-    """A gesture that spans these poses, as it is located. `depth` turns the true depth into what the sensor gives."""
+def follow(poses, camera=None, *, depth=None, **options):
+    """A locator that has seen these poses, and the last tracks. `depth` turns the true depth into a sensor's."""
     camera, tracker, locator = camera or Camera(), Tracker(), Locator()
     for index, person in enumerate(poses):
         moment = Moment(1, index, index / RATE)
         measured = depth(camera.depth(person)) if depth else None
         frame = Frame(moment, None, options.get("calibration", camera.calibration), measured)
         locator.add(tracks := tracker.step(with_depth(camera.detections(person, moment), frame)))
+    return locator, tracks
+
+
+def watch(poses, camera=None, **options):
+    """A gesture that spans these poses, as it is located."""
+    locator, tracks = follow(poses, camera, **options)
+    moment = tracks.moment
     box = tracks.hands[0].box if tracks.hands else tracks.view.face
     return locator.locate(Gesture(moment, "id", "label", 1.0, 0.0, moment.time, box), tracks.view)
 

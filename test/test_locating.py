@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from known_person import Camera, Person, degrees_between, exact, watch
+from known_person import Camera, Person, degrees_between, exact, follow, watch
 
 from bimanual_ros.errors import InputError
 from bimanual_ros.features.landmarks import LANDMARKS
@@ -137,6 +137,11 @@ def test_what_does_not_point_has_no_ray(poses, depth):
     assert watch(poses, depth=depth).ray is None
 
 
+@pytest.mark.parametrize(("straight", "points"), [((0,), True), (range(4), False)])
+def test_only_an_index_finger_points_at_the_floor_nearby(straight, points):
+    assert bool(watch([Person(FACE).pointing("left", (0.3, 1, 0), straight)] * 8, depth=exact).ray) == points
+
+
 def pair(length, angle, lower=0.0):
     half, middle = length / 2 * np.array([np.cos(angle), np.sin(angle), 0]), np.array([0, 0.25 + lower, -0.25])
     return Person(FACE).holding("left", middle + half).holding("right", middle - half)
@@ -156,6 +161,11 @@ def test_two_hands_give_their_span_and_its_change_without_the_way_up_and_down(op
     assert (span.angle, span.angle_change) == pytest.approx((0.5, 0.5), abs=0.08)
 
 
+def test_a_hand_that_is_lowered_first_does_not_widen_the_span():
+    lowering = [pair(0.3, 0).holding("left", (0.15, 0.25 + drop, -0.25)) for drop in np.linspace(0, 0.3, 8)]
+    assert watch([pair(0.3, 0)] * 10 + lowering).span.length == pytest.approx(0.3, abs=0.03)
+
+
 def test_a_turn_is_counted_past_half_a_circle():
     span = watch([pair(0.5, -angle) for angle in np.linspace(0, 4, 60)]).span
     assert span.angle_change == pytest.approx(-4, abs=0.1)
@@ -163,6 +173,27 @@ def test_a_turn_is_counted_past_half_a_circle():
 
 def test_a_resting_second_hand_makes_no_span():
     assert watch([waving()[0].holding("left", (0.25, 0.8, 0), (0, 1, 0))] * 8, Camera(1280, 960)).span is None
+
+
+@pytest.mark.parametrize(
+    ("poses", "seen_well"),
+    [(waving(), True), (waving((0, 0, 12)), False), (waving() + [Person(FACE)] * 2, False)],
+    ids=["near", "too small", "just lost"],
+)
+def test_the_operator_says_whether_their_hands_are_seen_well(poses, seen_well):
+    operator = follow(poses)[0].operator()
+    assert operator.present
+    assert operator.position.part == "face"
+    assert operator.hands_seen_well == seen_well
+
+
+def test_the_last_persons_place_is_not_given_to_the_next():
+    locator, tracks = Locator(), follow(waving(), depth=exact)[1]
+    for person, face in ((1, tracks.view.face), (2, None)):
+        moment = replace(tracks.moment, sequence=1 + person, time=0.05 * person + 0.05)
+        locator.add(replace(tracks, moment=moment, view=replace(tracks.view, person=person, face=face), hands=()))
+        operator = locator.operator()
+        assert (operator.person, operator.present, bool(operator.position)) == (person, person == 1, person == 1)
 
 
 def bearing(pixel, calibration, upright=((1, 0), (0, 1))):

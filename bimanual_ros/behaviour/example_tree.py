@@ -1,4 +1,4 @@
-"""An example to copy: at "come here" the robot turns to the person and drives a little; at "stop" it stops.
+"""An example to copy: at "come here" the robot turns to the person and drives up to them; at "stop" it stops.
 
 ros2 run bimanual_ros example_tree --ros-args -p come:="come here" -p stop:=stop
 """
@@ -22,8 +22,18 @@ from bimanual_ros.behaviour.condition import GestureMade
 TICK_PERIOD = 0.1  # s
 TURN_RATE = 0.5  # rad/s
 SPEED = 0.15  # m/s
-DRIVE_TIME = 2.0  # s
+KEEP_AWAY = 1.0  # m from the person
+BLIND_DRIVE = 0.3  # m, when it is not known where they are
 BASE_FRAME = "base_link"
+
+
+def way_to(gesture: Any) -> float:
+    """Metres to drive. Where the distance is in doubt, the robot stops short."""
+    if not gesture.position:
+        return BLIND_DRIVE
+    (position,) = gesture.position
+    distance = position.point.z / math.cos(gesture.bearing)
+    return max(distance - 2 * position.uncertainty - KEEP_AWAY, 0.0)
 
 
 class Approach(Behaviour):
@@ -44,10 +54,11 @@ class Approach(Behaviour):
 
     def initialise(self) -> None:
         self._began, self._bearing = self._clock.now(), self._call.gesture.bearing
+        self._drive_time = way_to(self._call.gesture) / SPEED
 
     def update(self) -> Status:
         elapsed, turn_time = (self._clock.now() - self._began).nanoseconds / 1e9, abs(self._bearing) / TURN_RATE
-        if not 0 <= elapsed < turn_time + DRIVE_TIME:
+        if not 0 <= elapsed < turn_time + self._drive_time:
             return Status.SUCCESS
         turn = Twist(angular=Vector3(z=math.copysign(TURN_RATE, self._bearing)))
         self._base.drive(turn if elapsed < turn_time else Twist(linear=Vector3(x=SPEED)))

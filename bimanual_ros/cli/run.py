@@ -1,6 +1,7 @@
 """`bimanual run`: recognise gestures."""
 
 import argparse
+import logging
 import math
 from collections.abc import Iterator
 from dataclasses import asdict, is_dataclass
@@ -15,6 +16,7 @@ from bimanual_ros.errors import InputError
 from bimanual_ros.locating.optics import UNCALIBRATED
 from bimanual_ros.pipeline import Pipeline, Result
 from bimanual_ros.records.outcomes import Gesture
+from bimanual_ros.sources.opening import is_bag
 
 Lines = Iterator[tuple[dict[str, Any], str]]  # each event, for programs and for people
 
@@ -31,6 +33,8 @@ def run(arguments: argparse.Namespace) -> None:
     config, pointer = config_from(arguments), _PointerChanges()
     if not (arguments.model or arguments.postures or config.postures.pointer):
         raise InputError("run needs a --model, which `bimanual train` writes; only --postures and --pointer do without")
+    if config.camera.depth_topic and not all(map(is_bag, arguments.sources)):
+        logging.getLogger(__name__).warning("depth_topic is read only from bags; videos and cameras go without depth")
     with playing(Pipeline(arguments.model, config, postures=arguments.postures), arguments) as results:
         for source, _, result in results:
             rejections = _rejections(result) if arguments.rejected else ()

@@ -11,6 +11,8 @@ from bimanual_ros.records.tracks import HandTrack
 
 FACE_SIZE = 0.165  # m; the side of the face network's box
 HAND_SIZE = 0.18  # m, from the wrist to the fingertip
+# Standard deviations of a distance by size, as shares of it: people differ, and so do the boxes.
+FACE_SPREAD, HAND_SPREAD, BLOB_SPREAD = 0.08, 0.12, 0.25
 HANDS_AHEAD = 0.25  # m by which gesturing hands are nearer to the camera than the face
 FARTHEST_HAND = 1.1  # m from the face; a tall person's arm and shoulder
 

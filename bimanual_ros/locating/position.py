@@ -7,7 +7,7 @@ from statistics import fmean, median
 import numpy as np
 
 from bimanual_ros.geometry import Array
-from bimanual_ros.locating.body import HANDS_AHEAD, has_landmarks
+from bimanual_ros.locating.body import BLOB_SPREAD, FACE_SPREAD, HAND_SPREAD, HANDS_AHEAD, has_landmarks
 from bimanual_ros.locating.optics import Optics, UnmeasurableError, as_vector
 from bimanual_ros.locating.ranging import Ranges, is_seen
 from bimanual_ros.records.spatial import BodyPart, Method, Position
@@ -15,7 +15,6 @@ from bimanual_ros.records.tracks import HandTracks
 
 WINDOW = 0.3  # s over which holes in the depth are bridged, and sizes are averaged
 # Standard deviations.
-FACE_SPREAD, HAND_SPREAD, BLOB_SPREAD = 0.08, 0.12, 0.25  # shares of the distance: people differ, and so do the boxes
 POSE_SPREAD = 0.15  # m, of HANDS_AHEAD
 SURFACE_SPREAD = 0.02  # m; the box's centre wanders over a face that is not flat
 STEREO_NOISE = 0.003  # m at 1 m; it grows with the square of the distance

@@ -8,7 +8,7 @@ import numpy as np
 
 from bimanual_ros.features.observations import LEFT, RIGHT, observe
 from bimanual_ros.features.packed import pack
-from bimanual_ros.geometry import Array
+from bimanual_ros.geometry import Array, centre
 from bimanual_ros.locating.body import HAND_SIZE, hand_centre
 from bimanual_ros.locating.optics import Optics
 from bimanual_ros.locating.ranging import Ranges
@@ -16,7 +16,8 @@ from bimanual_ros.records.spatial import Method, Span
 from bimanual_ros.records.tracks import HandTracks
 
 TWO_HANDED = 0.5  # of the frames in which a hand takes part, that must have both
-LIFTING = 1.0  # hand sizes/s; two hands that rise or sink faster than this are on their way from rest, or back
+LIFTING = 1.0  # hand sizes/s; hands whose midpoint rises or sinks faster than this are on their way from rest, or back
+SUNK = 0.75  # hand sizes below where the hands mostly are, from which they are on that way too
 APART = 0.5  # hand sizes; the line between nearer hands has no direction to speak of
 
 
@@ -26,8 +27,8 @@ def span(frames: Sequence[HandTracks], optics: Optics | None) -> Span | None:
     both = [each for each, sides in zip(frames, engaged, strict=True) if sides.all()]
     if not both or len(both) < TWO_HANDED * engaged.any(axis=1).sum():
         return None
-    both = _without_lifting(both)
     size = median(hand.size for each in both for hand in each.hands)
+    both = _without_lifting(both, size)
     lines = np.array([_right_to_left(each) for each in both])
     widths = np.hypot(*lines.T) / size
     angles = np.arctan2(lines[:, 1], lines[:, 0])
@@ -46,13 +47,15 @@ def _right_to_left(tracks: HandTracks) -> Array:
     return tracks.view.upright @ np.subtract(centres["left"], centres["right"])
 
 
-def _without_lifting(frames: list[HandTracks]) -> list[HandTracks]:
-    """All of them, where rising or sinking is the gesture itself."""
-    sinking = np.array([[hand.velocity[1] for hand in each.hands] for each in frames])
-    risen = np.flatnonzero(sinking.max(axis=1) > -LIFTING)
-    not_dropping = np.flatnonzero(sinking.min(axis=1) < LIFTING)
+def _without_lifting(frames: list[HandTracks], size: float) -> list[HandTracks]:
+    """All of them, if the hands do nothing but rise or sink."""
+    sinking = np.array([sum(hand.velocity[1] for hand in each.hands) for each in frames]) / 2
+    middles = np.array([sum(each.view.upright[1] @ centre(hand.box) for hand in each.hands) for each in frames]) / 2
+    raised = middles < np.percentile(middles, 25) + SUNK * size
+    risen = np.flatnonzero(raised & (sinking > -LIFTING))
+    not_dropping = np.flatnonzero(raised & (sinking < LIFTING))
     kept = frames[risen[0] : not_dropping[-1] + 1] if len(risen) and len(not_dropping) else []
-    return kept if len(kept) > len(frames) / 4 else frames
+    return kept or frames
 
 
 def _measured(tracks: HandTracks, optics: Optics | None) -> float | None:

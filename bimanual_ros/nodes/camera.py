@@ -107,7 +107,7 @@ class CameraNode(StageNode):
         return "the replay is waiting for the other stages" if stuck else ""
 
     def warning(self) -> str:
-        return f"going on without depth: {self._depth.fault}" if self._depth and self._depth.fault else ""
+        return self._depth.warning if self._depth else ""
 
     def activity(self) -> str:
         return f"reading {self._source.name}" + (f"; {self._offset}" if self._offset.nanoseconds else "")

@@ -10,6 +10,8 @@ from bimanual_ros.ros.image_subscription import ImageSubscription
 from bimanual_ros.sources.depth import DepthBuffer
 
 LOOK_PERIOD = 0.5  # s between looks for a driver, while the depth is unusable
+COMPLAIN_AFTER = 3.0  # s of frames; finding a driver takes less
+_COMPLAINT_PERIOD = 60.0  # s
 
 
 class DepthTopic:
@@ -22,9 +24,15 @@ class DepthTopic:
         self._looked = 0.0
         self.fault = ""  # of the last frame
 
+    @property
+    def warning(self) -> str:
+        return self.fault and f"going on without depth: {self.fault}"
+
     def attach(self, frame: Frame) -> Frame:
         frame = self._buffer.attach(frame)
         self.fault = frame.depth_fault
+        if self.fault and frame.moment.time > COMPLAIN_AFTER:
+            self._node.get_logger().warning(self.warning, throttle_duration_sec=_COMPLAINT_PERIOD)
         return frame
 
     def watch(self) -> None:

@@ -41,9 +41,15 @@ def open_source(source: str | Path, settings: CameraSettings | None = None, *, p
 def holds_tracks(source: str | Path, settings: CameraSettings) -> bool:
     """Whether it is a bag of recorded tracks, which needs no detector. Opening a bad source says what is wrong."""
     with suppress(InputError, OSError):
-        if not (isinstance(source, str) and is_camera(source)) and bag_files(Path(source)):
+        if is_bag(source):
             with open_source(source, settings) as opened:
                 return opened.recorded_view is not None
+    return False
+
+
+def is_bag(source: str | Path) -> bool:
+    with suppress(OSError):
+        return not (isinstance(source, str) and is_camera(source)) and bool(bag_files(Path(source)))
     return False
 
 

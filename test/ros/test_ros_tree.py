@@ -1,3 +1,4 @@
+import math
 import re
 import signal
 import subprocess
@@ -7,13 +8,13 @@ from contextlib import contextmanager
 
 import pytest
 import scenario
-from geometry_msgs.msg import Twist, TwistStamped
+from geometry_msgs.msg import Point, Twist, TwistStamped
 from py_trees.common import Status
 from running import PATIENCE, PROGRAMS, Driver, Probe, Stages, StalledListener, stamp_of, until
 
 from bimanual_ros.behaviour.condition import GestureMade
-from bimanual_ros.behaviour.example_tree import make_tree
-from bimanual_ros.msg import Gesture
+from bimanual_ros.behaviour.example_tree import make_tree, way_to
+from bimanual_ros.msg import Gesture, Position
 from bimanual_ros.ros.conversion import to_time
 from bimanual_ros.sources.clock import SECOND
 
@@ -93,6 +94,12 @@ def test_the_example_tree_turns_to_the_caller_and_stands_still_when_stopped(tmp_
         assert tree.wait(PATIENCE) == 0
         assert b"Traceback" not in tree.stderr.read()
         until(lambda: velocities[-1] == Twist() and base.last == str(Twist()))
+
+
+@pytest.mark.parametrize(("depth", "way"), [(1.5, 1.8), (0.4, 0.0)])
+def test_the_example_stops_short_of_the_caller(depth, way):
+    position = Position(point=Point(z=depth), uncertainty=0.1)
+    assert way_to(Gesture(bearing=math.pi / 3, position=[position])) == pytest.approx(way)
 
 
 def succeeds(condition):
