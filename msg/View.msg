@@ -3,7 +3,7 @@
 string detector  # its name, such as learned, skin or threshold
 uint32 width  # px
 uint32 height  # px
-float64[4] upright  # 2 x 2 by rows, no unit: turns a direction in the frame into one in the upright, unmirrored picture
+float64[4] upright  # 2 x 2 by rows, no unit: turns a direction in the frame into one in the upright, level, unmirrored picture
 float64[6] camera_motion  # 2 x 3 by rows, px to px: takes a still point from the last frame to this one
 Box[<=1] face  # px; the operator's, when it is known
 string hand_kind  # what a hand's shape holds: landmarks, blobs, or a description in JSON
