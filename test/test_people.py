@@ -13,6 +13,7 @@ from bimanual_ros.detection.landmarks.exposure import Exposure
 from bimanual_ros.detection.landmarks.faces import Face, Faces
 from bimanual_ros.detection.landmarks.networks.inference import BoxDetection
 from bimanual_ros.detection.landmarks.operator_rule import Hand, Operator, could_pair, is_idle, owner
+from bimanual_ros.detection.landmarks.people import People, Sighting
 from bimanual_ros.detection.settings import SegmentationSettings
 
 
@@ -61,6 +62,47 @@ def test_a_face_that_is_not_seen_is_forgotten_unless_a_hand_covers_it(hands, sec
 
 def person(x, size=SIZE):
     return Face(x, 80, size, 0, 0)
+
+
+@pytest.mark.parametrize(
+    ("later", "wall", "same"),
+    [
+        pytest.param(Sighting(380, 80, SIZE, 0.1), WALL, True, id="a step aside"),
+        pytest.param(Sighting(520, 80, SIZE, 0.1), WALL, False, id="faster than anyone walks"),
+        pytest.param(Sighting(520, 80, SIZE, 1.0), WALL, True, id="walking"),
+        pytest.param(Sighting(320, 600, SIZE, 9.0), WALL, False, id="far away"),
+        pytest.param(Sighting(320, 80, SIZE, 11.0), WALL, False, id="long after"),
+        pytest.param(Sighting(320, 80, SIZE / 2, 1.0), WALL, False, id="far smaller"),
+        pytest.param(Sighting(320, 80, SIZE, 1.0), WALL - 15, True, id="in other light"),
+        pytest.param(Sighting(320, 80, SIZE, 1.0), WALL // 2, False, id="in other clothes"),
+    ],
+)
+def test_who_is_known_again(later, wall, same):
+    people = People()
+    first = people.identify(Sighting(320, 80, SIZE, 0), picture(), set())
+    assert (people.identify(later, picture(later.seen, wall), set()) == first) == same
+
+
+def test_two_alike_people_side_by_side_have_two_ids():
+    faces = Faces()
+    faces.search(picture().whole, networks(faces=[face_at(), face_at(390)]))
+    assert [face.person for face in faces.known] == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("held", "size", "lively", "takes_over"),
+    [
+        pytest.param({}, 1.2, True, True, id="nearer"),
+        pytest.param({}, 1.05, True, False, id="about as near"),
+        pytest.param({}, 1.2, False, False, id="a larger poster"),
+        pytest.param({"lively": False}, 0.8, True, True, id="from a poster"),
+        pytest.param({"frozen": True}, 0.8, True, True, id="from a paused screen"),
+    ],
+)
+def test_who_takes_over_from_a_raised_hand(held, size, lively, takes_over):
+    operator, faces = Operator((0, 0, 1, 1)), [person(150), person(480, size * SIZE)]
+    operator.review([Hand(150, 200, SIZE, 0, **held)], faces, picture())
+    assert operator.yields_to(Hand(480, 200, size * SIZE, 0, lively=lively), faces, picture(0.1)) == takes_over
 
 
 def test_a_hand_belongs_to_a_face_within_reach_that_fits_its_size():

@@ -110,6 +110,7 @@ class LearnedDetector(Detector):
     def _prepare(self, picture: Picture, motion: Motion) -> FrameNetworks:
         if motion.cut:
             self._scene = _Scene(self.region, self._numbers, self._people)
+            self.person, self.roll = 0, 0.0
         self._scene.operator.region = self.region
         face = self._scene.operator.face
         self._exposure.review(picture, motion.cut, face.box if face and not face.missing else None)

@@ -11,7 +11,7 @@ from bimanual_ros.geometry import Array
 LEAST_ROLL = 7  # degrees; upright heads measure up to 6, and gestures bear as much
 FACE_ERROR = 6  # degrees by which a face may be off the vertical that it points to
 EDGE_SPREAD = 3  # degrees; perspective fans a room's edges out
-CLEARER = 1.2  # times as many edges must run along a new vertical as along the old
+CLEARER = 1.6  # times as many edges must run along a new vertical as along the old; slanting arms give up to 1.4
 
 
 def camera_roll(tilt: float, last: float, picture: Picture) -> float:
