@@ -272,7 +272,9 @@ class _Scene:
         if fits_beside(staying) or (hand.lively and fits_beside(staying := pair.without_picture(measurement))):
             pair.begin(measurement, picture.time, staying)
         elif operator.yields_to(hand, faces, picture):
-            operator.hand_over(owner(hand, faces))
+            if (face := owner(hand, faces)) is not operator.face:
+                operator.hand_over(face)
+                self._search = Search(pair, operator)  # it begins with a survey, for the other hand
             pair.begin(measurement, picture.time, [])
         self._note_movement(picture.time)
         self._review(picture)

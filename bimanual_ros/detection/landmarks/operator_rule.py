@@ -79,8 +79,7 @@ class Operator:
         return [face for face in faces if _is_nearer(face, self.face) and self._inside(face, picture)]
 
     def hand_over(self, face: Face | None) -> None:
-        if face is not self.face:
-            self.face, self._raised, self._commanded = face, -math.inf, -math.inf
+        self.face, self._raised, self._commanded = face, -math.inf, -math.inf
 
     def owns(self, hand: Hand, others: Sequence[Hand], faces: Sequence[Face], picture: Picture) -> bool:
         """Whether a new hand is the operator's, who already has the `others`."""
