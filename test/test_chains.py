@@ -1,108 +1,200 @@
-"""The numeric kernels of the default scorer, against hmmlearn and against their plain formulas."""
+"""The numeric kernels of the default scorer, against their plain formulas and against enumeration."""
 
 from dataclasses import replace
+from itertools import combinations_with_replacement, pairwise
 
 import numpy as np
 import pytest
-from performances import example, shown
+from performances import example, shown, tracks_of
 
 from bimanual_ros.features.blobs import BLOBS
-from bimanual_ros.features.observations import Observations, layout_for, observe
+from bimanual_ros.features.landmarks import LANDMARKS
+from bimanual_ros.features.observations import TRAJECTORY, Observations, layout_for, observe
 from bimanual_ros.features.packed import PackedTracks, pack
-from bimanual_ros.features.ticks import TICK, resample
+from bimanual_ros.features.ticks import TICK, Motion, resample
 from bimanual_ros.recognition.chains import emissions, viterbi
-from bimanual_ros.recognition.chains.chains import Chain, Chains, States
-from bimanual_ros.recognition.chains.cycles import CYCLES, LENGTH, Runs
-from bimanual_ros.recognition.chains.emissions import ALONG, Emissions
-from bimanual_ros.recognition.chains.estimation import SLACK_RANK, best_fits, chain_of
-from bimanual_ros.recognition.chains.partial_hmm import ChainHMM
+from bimanual_ros.recognition.chains.background import background_for
+from bimanual_ros.recognition.chains.chains import TOGETHER, Chain, Chains, States
+from bimanual_ros.recognition.chains.estimation import parts
+from bimanual_ros.recognition.chains.motion import ASPECTS, compare
 from bimanual_ros.recognition.chains.periods import period
-from bimanual_ros.recognition.chains.takes import cut_takes
+from bimanual_ros.recognition.chains.runs import Run
+from bimanual_ros.recognition.chains.takes import ticks_with_motion
+from bimanual_ros.recognition.parts import RARITY, part_messages
 from bimanual_ros.recognition.strokes import stroke, ticks_of
+from bimanual_ros.records.segments import PARTS
+from bimanual_ros.scenes.gestures import key, symmetric
+from bimanual_ros.scenes.performance import perform
 
 LAYOUT = layout_for(BLOBS)
 VALUES, GROUPS = len(LAYOUT.group_of_value), len(LAYOUT.widths)
 
 
-def random_chain(rng, length):
-    slack = np.zeros((VALUES, SLACK_RANK))
-    outline = LAYOUT.columns[0]
-    slack[outline] = np.linalg.qr(rng.normal(size=slack[outline].shape))[0] * rng.uniform(0, 1, SLACK_RANK)
-    columns = rng.normal(0, 0.08, (length, VALUES)), rng.random((length, GROUPS)), rng.random((length, 2))
-    return Chain(States(*columns, rng.random(length)), slack, 2 * length, False)
+def random_chain(rng, length, layout=LAYOUT):
+    means = rng.normal(0, 0.08, (length, len(layout.group_of_value)))
+    means[::2, -1] = 1  # the hands are apart
+    columns = means, rng.uniform(0.9, 1, (length, len(layout.groups))), rng.random((length, 2))
+    states = States(*(column.astype(np.float32) for column in columns), parts(np.zeros(length, bool)))
+    return Chain(states, 2 * length, 0, False)
 
 
-def random_ticks(rng, count):
-    columns = rng.normal(0, 0.08, (count, VALUES)), *(rng.random((count, width)) for width in (GROUPS, 3, 3))
+def random_ticks(rng, count, layout=LAYOUT):
+    values = rng.normal(0, 0.08, (count, len(layout.group_of_value)))
+    columns = values, *(rng.random((count, width)) for width in (len(layout.groups), 3, 3))
     return Observations(*(column.astype(np.float32) for column in columns), np.zeros((count, 2, 0)))
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_emissions_equal_their_plain_formula(seed):
-    rng = np.random.default_rng(seed)
-    chains, seen = [random_chain(rng, 3), random_chain(rng, 4)], random_ticks(rng, 1)
-    expected = []
+@pytest.mark.parametrize("kind", [BLOBS, LANDMARKS], ids=lambda kind: kind.name)
+@pytest.mark.parametrize("seed", range(3))
+def test_emissions_equal_their_plain_formula(seed, kind):
+    rng, layout = np.random.default_rng(seed), layout_for(kind)
+    chains, seen = [random_chain(rng, 3, layout), random_chain(rng, 4, layout)], random_ticks(rng, 1, layout)
+    hand_gain, expected = layout.gains[layout.channels == 0].sum(), []
     for chain in chains:
         for mean, weights, idle in zip(chain.states.means, chain.states.weights, chain.states.idle, strict=True):
-            ratios = np.append(
-                -emissions.EXTRA_HAND * idle * seen.engaged[0, :2] * seen.weights[0, LAYOUT.heading_groups], 0
+            hands = layout.heading_groups
+            missing = 1 + (emissions.MISSING_APART - 1) * weights[-1] * (np.hypot(*mean[-2:]) >= TOGETHER)
+            wrong = (
+                missing * weights[hands] * (1 - seen.present[0, :2])
+                + idle * seen.engaged[0, :2] * seen.weights[0, hands]
             )
-            for group, (columns, channel) in enumerate(zip(LAYOUT.columns, LAYOUT.channels, strict=True)):
-                deviation = (seen.values[0, columns] - mean[columns]) / LAYOUT.widths[group]
-                distance = deviation @ deviation - np.sum((deviation @ chain.slack[columns]) ** 2)
-                ratio = max(emissions.BEST - np.log1p(distance), emissions.WORST) * seen.weights[0, group]
-                missing = emissions.MISSING_HAND * (1 - seen.present[0, channel])
-                ratios[channel] += LAYOUT.gains[group] * weights[group] * (ratio - missing)
-            expected.append(ratios)
-    found = Emissions(Chains.of(chains), LAYOUT).terms(seen)[0, :ALONG]
+            ratios = np.append(-emissions.WRONG_HANDS * hand_gain * wrong, 0)
+            common = (
+                background_for(layout).discounts(np.array([mean, seen.values[0]]) / layout.value_widths).sum(axis=0)
+            )
+            for group, (columns, channel) in enumerate(zip(layout.columns, layout.channels, strict=True)):
+                deviation = (seen.values[0, columns] - mean[columns]) / layout.widths[group]
+                ratio = np.log(1 / (1 + deviation @ deviation) + emissions.MISREAD) - common[group]
+                ratio += emissions.BEST - emissions.STEADY * kind.steady
+                ratios[channel] += layout.gains[group] * weights[group] * seen.weights[0, group] * ratio
+            expected.append(
+                ratios * (emissions.STEADY_GAIN if kind.steady else 1) / (chain.states.weights @ layout.gains).mean()
+            )
+    found = emissions.Emissions(Chains.of(chains), layout).terms(seen)[0]
     np.testing.assert_allclose(found.T, expected, atol=1e-4)
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_the_streaming_step_finds_the_path_that_hmmlearn_decodes(seed):
+def test_keeping_still_is_commoner_than_moving_briskly_sideways():
+    values = np.zeros((2, VALUES), np.float32)
+    values[1, LAYOUT.headings] = 0.85, 0, 0.85, 0
+    still, brisk = background_for(LAYOUT).discounts(values / LAYOUT.value_widths)[:, LAYOUT.heading_groups]
+    assert (still > 0).all() and (brisk < 0).all()
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_streaming_step_finds_the_best_of_all_paths(seed):
     rng = np.random.default_rng(seed)
-    other, chain, seen = random_chain(rng, 4), random_chain(rng, 6), random_ticks(rng, 30)
-    chains = Chains.of([other, chain])
-    emitted = Emissions(chains, LAYOUT)
-    paths = viterbi.Paths(chains, emitted.gains)
-    streamed = []
-    for terms in emitted.terms(seen):
-        paths.step(terms)
-        streamed.append((paths.scores[-1], paths.sums[viterbi.TICKS, -1]))
+    paths, fits = viterbi.Paths(Chains.of([random_chain(rng, 3), random_chain(rng, 4)])), rng.normal(0, 0.6, (8, 7))
+    for row in fits:
+        paths.step(np.array([row, 0 * row, 0 * row], np.float32))
 
-    hmm = ChainHMM(chain, seen, LAYOUT, sharpening=1)
-    hmm._init(None)
-    log_probability, states = hmm.decode(np.arange(30)[:, None])
-    inside = np.flatnonzero((states > 0) & (states <= 6))
-    best = int(np.argmax([score for score, _ in streamed]))
-    assert (inside[-1], len(inside)) == (best, streamed[best][1])
-    assert log_probability - np.log(0.5) - 29 * np.log(viterbi.GO_ON) == pytest.approx(streamed[best][0], abs=1e-3)
+    def score(entries):
+        own = fits[:, 3:]
+        stays = [
+            own[tick, state] for state, (start, stop) in enumerate(pairwise(entries)) for tick in range(start + 1, stop)
+        ]
+        staying = sum(viterbi.STAY_MISFIT * min(fit - viterbi.FAIR_FIT, 0) - viterbi.STAY_COST for fit in stays)
+        steps = np.diff(entries).tolist()
+        return (
+            own[entries, range(4)].sum()
+            + staying
+            - viterbi.HURRY_COST * steps.count(0)
+            - viterbi.BRISK_COST * steps.count(1)
+        )
 
-
-def test_baum_welch_fits_the_other_takes_better_than_the_take_it_began_from():
-    takes = cut_takes([(take, example("cross", take)) for take in range(3)])
-    seen = Observations.joined([take.ticks for take in takes])
-    hmm = ChainHMM(first := chain_of(takes[0], LAYOUT), seen, LAYOUT)
-    hmm.fit(np.arange(len(seen))[:, None], [len(take.ticks) for take in takes])
-    before, after = best_fits([first, hmm.chain], [ticks_of(example("cross", 9))[0]], LAYOUT)[0]
-    assert after > before > 0
-
-
-def test_states_are_named_by_the_contacts_around_them():
-    chain = random_chain(np.random.default_rng(0), 6)
-    claps = replace(chain, states=replace(chain.states, touching=np.array([0, 1, 0, 0, 1, 0])))
-    apart = replace(chain, states=replace(chain.states, touching=np.zeros(6)))
-    expected = ["begin", "occlusion", "middle", "middle", "occlusion", "end", *["begin"] * 3, *["end"] * 3]
-    assert Chains.of([claps, apart]).parts() == expected
+    allowed = (
+        each for each in combinations_with_replacement(range(8), 4) if each[-1] == 7 and max(map(each.count, each)) <= 2
+    )
+    best = max(allowed, key=score)
+    assert 4 * paths.end_fits()[1] == pytest.approx(score(best), abs=1e-4)
+    assert paths.trace(1, 0) == [len(fits) - 1 - tick for tick in best]
 
 
-def test_a_run_counts_its_cycles_and_breaks_at_a_gap():
-    runs, found = Runs(1), []
-    for tick in range(1, 101):
-        good = tick in (10, 20, 31, 41, 90)
-        run = runs.extend(np.full((3, 1), 1.0 if good else -20.0), np.array([10.0]))
-        found += [(run[LENGTH, 0], run[CYCLES, 0])] * good
-    assert found == [(10, 1), (20, 2), (31, 3), (41, 4), (10, 1)]
+def test_where_all_states_fit_alike_a_path_takes_as_long_as_its_example():
+    paths = viterbi.Paths(Chains.of([random_chain(np.random.default_rng(0), 6)]))
+    for _ in range(30):
+        paths.step(np.full((3, 6), 0.2, np.float32))
+    assert np.diff(paths.trace(0, 0)).tolist() == [-2] * 5
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_motion_is_compared_without_what_stays_the_same(seed):
+    rng = np.random.default_rng(seed)
+    states = random_chain(rng, 8).states
+    states = replace(states, means=10 * states.means, weights=np.ones_like(states.weights))
+    elsewhere = np.zeros(VALUES, np.float32)
+    for columns in (LAYOUT.find(BLOBS.groups[0])[1], LAYOUT.find(TRAJECTORY)[1]):
+        elsewhere[columns] = rng.normal(0, 3, len(columns))
+
+    def compared(values):
+        found = compare(Observations(values, states.weights, *[states.idle] * 3), states, LAYOUT)
+        kept = [ASPECTS.index(aspect) for aspect in ("shape", "trajectory")]
+        return found.agreement.sum(axis=(0, 1))[kept], found.mismatch.sum(axis=(0, 1))[kept], found.stillness[kept]
+
+    assert np.array(compared(states.means + elsewhere)) == pytest.approx(np.array([[1, 1], [0, 0], [0, 0]]), abs=0.05)
+    assert compared(elsewhere - states.means)[0] == pytest.approx([-1, -1], abs=0.05)
+    agreement, mismatch, stillness = compared(np.tile(elsewhere, (8, 1)))
+    assert (*agreement, *mismatch) == pytest.approx((0, 0, 1, 1), abs=0.06) and stillness.min() > 2
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_parts_message_is_that_of_enumeration(seed):
+    rng = np.random.default_rng(seed)
+    evidence, shares = rng.normal(0, 3, 6), rng.dirichlet(np.ones(6))
+    chance, seen = np.exp(-RARITY * shares), np.exp(evidence)
+    assert part_messages(evidence, shares) == pytest.approx(np.log(seen / (chance * seen + 1 - chance)))
+
+
+def test_parts_that_fit_cannot_make_up_for_one_that_is_missing():
+    evidence, shares = np.array([30.0, 30.0, -9.0]), np.full(3, 1 / 3)
+    assert part_messages(evidence, shares).sum() < 0 < evidence.sum()
+    assert part_messages(np.zeros(1), np.zeros(1)) == pytest.approx(0)
+
+
+@pytest.mark.parametrize(
+    ("touching", "expected"),
+    [
+        ("001001000", "bbommoeee"),
+        ("000000000", "bbbmmmeee"),
+        ("111111111", "bbboooeee"),
+        ("000000111", "bbbbbbeee"),
+    ],
+)
+def test_states_are_divided_by_the_contacts_around_them(touching, expected):
+    assert "".join(PARTS[part][0] for part in parts(np.array([*touching]) == "1")) == expected
+
+
+def test_evidence_grows_over_a_run_of_cycles_and_starts_afresh_after_a_break():
+    run = Run()
+    first, second, third, after_break = (run.extend(end - 1, end, 0.0) for end in (1, 2, 3, 6))
+    assert after_break == first == 0 < second < third
+
+
+@pytest.mark.parametrize("step", [1, 2, 7])
+def test_motion_does_not_depend_on_how_the_ticks_are_gathered(step):
+    layout = layout_for(LANDMARKS)
+    ticks, motion = random_ticks(np.random.default_rng(0), 20, layout), Motion(layout)
+    pieces = Observations.joined([motion.added(ticks[start : start + step]) for start in range(0, 20, step)])
+    whole = Motion(layout).added(ticks)
+    np.testing.assert_allclose(
+        np.hstack([pieces.values, pieces.weights]), np.hstack([whole.values, whole.weights]), atol=1e-6
+    )
+
+
+def test_a_trajectory_follows_the_hand():
+    ticks, rows = ticks_with_motion(example("spread", 0))
+    core, hands = stroke(ticks, rows), rows["hands"]
+    across = ticks.values[:, LAYOUT.find(TRAJECTORY)[1][::2]]
+    true = hands["box"][..., ::2].mean(axis=-1) / np.median(hands["size"][core])
+    assert across[core.stop] - across[core.start] == pytest.approx(true[core.stop] - true[core.start], rel=0.2)
+
+
+@pytest.mark.parametrize("heights", [(-1.4, 0.6), (0.6, -1.4)], ids=["down", "up"])
+def test_a_gesture_that_only_rises_or_sinks_is_not_cut_off_as_the_way_to_rest(heights):
+    performance = perform([symmetric("push", 1.0, *(key(-1.2, height) for height in heights))], 1)
+    ticks, rows = ticks_of(replace(example("spread", 0), tracks=tracks_of(performance)))
+    core, (span,) = stroke(ticks, rows), performance.spans
+    assert min(core.stop * TICK, span.end) - max(core.start * TICK, span.start) > 0.7 * (span.end - span.start)
 
 
 @pytest.mark.parametrize(("label", "repetitions"), [("clap", 3), ("wave", 4), ("circle", 6)])

@@ -26,7 +26,7 @@ HAND = HandDetection((10, 10, 50, 50), 40, shape=np.zeros(3))
 
 class Patches(Detector):
     name = "patches"
-    kind = HandKind("patch", (Group("sides", 2, 0.3, jitter=0.35), Group("lean", 1, 0.3)), handed=(2,))
+    kind = HandKind("patch", (Group("sides", 2, 0.15), Group("lean", 1, 0.04)), handed=(2,))
 
     def find(self, picture, motion):
         mask = (picture.image[..., 1] > 100).astype(np.uint8)

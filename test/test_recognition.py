@@ -213,6 +213,8 @@ def test_strictness_trades_misses_for_false_commands_per_gesture():
         for frame in shown("spread", "cross")[0]:
             event = segmenter.step(frame)
             capped = {name: np.minimum(getattr(event, name), evidence / 3) for name in ("left", "right", "pair")}
+            if len(event.left):  # as a scorer without parts would give it
+                capped |= {"part_evidence": 0 * event.part_evidence, "part_shares": 0 * event.part_shares}
             found.append(fusion.step(replace(event, **capped)).gesture)
         return [gesture.label for gesture in found if gesture]
 

@@ -13,8 +13,8 @@ from bimanual_ros.config import Config
 from bimanual_ros.errors import InputError
 from bimanual_ros.features.landmarks import LANDMARKS
 from bimanual_ros.pipeline import Pipeline
-from bimanual_ros.recognition.accounts import NO_ACCOUNT
 from bimanual_ros.recognition.examples import IGNORED_LABEL, Example
+from bimanual_ros.recognition.hypotheses import NO_EVIDENCE
 from bimanual_ros.recognition.segmenter import Segmenter
 from bimanual_ros.recognition.settings import TeachingSettings
 from bimanual_ros.recognition.thesis.movement_fitting import movements_in
@@ -150,7 +150,7 @@ def test_the_prefilter_forwards_few_gestures_and_the_right_one_among_them():
     events = [event for event in map(segmenter.step, tracks_of(perform(gestures[:4], 99), camera)) if len(event.left)]
     totals = np.array([event.left + event.right + event.pair for event in events])
     assert totals.argmax(axis=1).tolist() == [0, 1, 2, 3]
-    assert (totals == NO_ACCOUNT).mean() > 0.5
+    assert (totals == NO_EVIDENCE).mean() > 0.5
 
 
 def test_the_prefilter_is_refused_by_name_for_chains():

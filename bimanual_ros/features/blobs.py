@@ -19,7 +19,6 @@ class _Blobs(HandKind):
 
 BLOBS = _Blobs(
     "blobs",
-    (Group("outline", len(ShapeFeatures._fields), 0.13, 1.4, 0.35),),
+    (Group("outline", len(ShapeFeatures._fields), 0.23, 2.0, 0.57),),
     handed=tuple(ShapeFeatures._fields.index(name) for name in ("axis_sin", "protrusion_x")),
-    steady=True,
 )

@@ -14,6 +14,8 @@ POINTS = 21
 WRIST = 0
 APPEARANCE_LENGTH = 112  # the network's channels are summed down to so many, which loses next to nothing
 AXIS_WEIGHTS = np.array([1, 1, 0.3], np.float32)  # in a pose; the network guesses depth less well than it sees place
+NORMAL_WEIGHTS = np.array([1, 1, 0.5], np.float32)  # in the palm's normal, which cannot do without depth
+KEY_POINTS = [WRIST, 4, 8, 12, 16, 20, 5, 17]
 # Along the palm, twice across it, and along the middle finger.
 BONES = np.array([(0, 5), (0, 9), (0, 13), (0, 17), (5, 17), (5, 17), (9, 10), (10, 11), (11, 12)]).T
 HAND_SIZE_IN_BONES = 0.32  # a hand's size over the sum of their lengths
@@ -30,6 +32,16 @@ _SPANS = np.array(
 )
 _PALM_SPANS = np.array([(0, 5), (0, 9), (0, 13), (0, 17), (5, 17)])
 _SPAN_ENDS = np.subtract(*np.eye(POINTS, dtype=np.float32)[np.concatenate([_SPANS, _PALM_SPANS]).T])
+_FINGER_BONES = [(joint, joint + 1) for base in range(1, POINTS, 4) for joint in range(base, base + 3)]
+_POINT = np.eye(POINTS, dtype=np.float32)
+# Along the palm, across it, and then each finger's three bones.
+_LIMB_ENDS = np.array(
+    [
+        _POINT[[5, 9, 13]].mean(axis=0) - _POINT[WRIST],
+        _POINT[5] - _POINT[17],
+        *(_POINT[end] - _POINT[start] for start, end in _FINGER_BONES),
+    ]
+)
 _RIGHT_EVIDENCE = {"left": -NAMED_SIDE, "right": NAMED_SIDE, None: 0.0}
 
 
@@ -37,7 +49,7 @@ class _Landmarks(HandKind):
     """`shape` is the points' (x, y, z), in hand sizes from the box's centre."""
 
     appearance_length = APPEARANCE_LENGTH
-    shows_fingers = True
+    has_key_points = shows_fingers = True
 
     @property
     def shape_length(self) -> int:
@@ -47,7 +59,11 @@ class _Landmarks(HandKind):
         points = shapes.reshape(*shapes.shape[:-1], POINTS, 3)
         middle = points.sum(axis=-2) / POINTS
         pose = ((points - middle[..., None, :]) * AXIS_WEIGHTS).reshape(shapes.shape)
-        return [pose / (lengths(pose) + 1e-6), _fingers(points)], middle[..., :2]
+        limbs = _LIMB_ENDS @ points
+        return [_unit(pose), _fingers(points), _flexion(limbs), _palm_normal(limbs)], middle[..., :2]
+
+    def key_points(self, shapes: Array) -> Array:
+        return shapes.reshape(*shapes.shape[:-1], POINTS, 3)[..., KEY_POINTS, :2]
 
     def mirror(self, hands: Array) -> None:
         super().mirror(hands)
@@ -56,9 +72,14 @@ class _Landmarks(HandKind):
 
 LANDMARKS = _Landmarks(
     "landmarks",
-    (Group("pose", 3 * POINTS, 0.19, 1.0, 0.35), Group("fingers", len(_SPANS), 0.14, 0.5, 0.35)),
+    (
+        Group("pose", 3 * POINTS, 0.68, 0.8, 0.28),
+        Group("fingers", len(_SPANS), 0.45, 0.44, 0.31),
+        Group("flexion", len(_FINGER_BONES), 1.5, 0.43, np.inf),
+        Group("normal", 3, 0.4, 0.3, np.inf),
+    ),
     handed=tuple(range(0, 3 * POINTS, 3)),
-    tells_sides=True,
+    steady=False,
 )
 
 
@@ -99,3 +120,19 @@ def _fingers(points: Array) -> Array:
     """Against the palm's own spans, which no pose changes."""
     spans = lengths(_SPAN_ENDS @ points)[..., 0]
     return spans[..., : len(_SPANS)] / (lengths(spans[..., len(_SPANS) :]) + 1e-6)
+
+
+def _flexion(limbs: Array) -> Array:
+    """The angle between each finger bone and the palm, in radians."""
+    directions = _unit(limbs)
+    return np.arccos((directions[..., 2:, :] * directions[..., :1, :]).sum(axis=-1).clip(-1, 1))
+
+
+def _palm_normal(limbs: Array) -> Array:
+    along, across = limbs[..., 0, :] * NORMAL_WEIGHTS, limbs[..., 1, :] * NORMAL_WEIGHTS
+    next_axis, last_axis = [1, 2, 0], [2, 0, 1]  # np.cross takes several times as long
+    return _unit(along[..., next_axis] * across[..., last_axis] - along[..., last_axis] * across[..., next_axis])
+
+
+def _unit(vectors: Array) -> Array:
+    return vectors / (lengths(vectors) + 1e-6)

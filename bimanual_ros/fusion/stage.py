@@ -4,11 +4,12 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from bimanual_ros.fusion.candidates import Candidates
+from bimanual_ros.fusion.candidates import LONGER, WHOLE_OVER_PART, Candidates
 from bimanual_ros.fusion.movements import Movements
 from bimanual_ros.fusion.networks import likelihoods, loopy, normalised, remembered, tree
 from bimanual_ros.fusion.repetitions import Ongoing
 from bimanual_ros.fusion.settings import FusionSettings
+from bimanual_ros.fusion.weighing import Weighed, weighed
 from bimanual_ros.geometry import Array
 from bimanual_ros.records.frames import Moment
 from bimanual_ros.records.outcomes import Belief, Gesture, Outcome, Rejection
@@ -17,8 +18,7 @@ from bimanual_ros.records.segments import SegmentEvent
 LINK_NOISE = 1e-5  # the thesis's 0.2 would cap belief at 0.82 for a single gesture
 ODDS = 2.0  # that a gesture needs against all else, at a strictness of 1
 CLEAR_LEAD = 20.0  # odds that a periodic gesture needs against the other gestures
-SETTLE = 0.1  # s without a better account, after which a gesture has ended
-HURRIED = 1.4  # an account that rushed its last states is passed by this factor by one that takes its time
+SETTLE = 0.09  # s without a better hypothesis, after which a gesture has ended
 FALTERING = -2.0  # evidence below which only memory believes in a gesture, and that must not keep it going
 AT_REST, REVIEW_GAP = 0.99, 0.3  # with less belief in "none", old evidence is dropped so often, in s, without news
 JOINING = 0.3  # s; a movement that starts this soon after joining a stream may have been under way
@@ -35,6 +35,7 @@ class Fusion:
         self._movements = Movements(joined=-np.inf)
         self._announced: Ongoing | None = None
         self._joined = -np.inf  # s; a movement that starts before this may have begun unseen
+        self._led_since = -np.inf
         self._period = np.inf  # s between the last two frames
 
     @property
@@ -65,16 +66,17 @@ class Fusion:
                 self._announced.stalled = max(self._announced.stalled, self._period - usual)
         self._last = moment
         if event.labels:
-            if len(event.left) or self._leader is not None or moment.time >= self._review_time:
-                self._weigh(event)
+            found = weighed(event) if len(event.left) else None
+            if found or self._leader is not None or moment.time >= self._review_time:
+                self._weigh(event, found)
             decided = self._decide(event)
             gesture = decided if isinstance(decided, Gesture) else None
             waiting = self._leader is not None or (event.part != "rest" and not len(event.left))
-            ignored = self._movements.step(event, self._root, waiting)
+            ignored = self._movements.step(event, found, self._root, waiting)
             rejection = decided if isinstance(decided, Rejection) else rejection or ignored
-        announced, (root, left, right) = self._announced, self._vectors
+        announced, (root, left, right, parts) = self._announced, self._vectors
         repetitions = announced.repetitions if announced and self._believed == announced.gesture else 0
-        return Outcome(Belief(moment, event.labels, root, left, right, repetitions), gesture, rejection)
+        return Outcome(Belief(moment, event.labels, root, left, right, repetitions, parts), gesture, rejection)
 
     def _restart(self, event: SegmentEvent) -> None:
         moment, last = event.moment, self._last
@@ -99,24 +101,27 @@ class Fusion:
         self._earliest = np.full(len(labels), -np.inf)
         self._woken = -np.inf
 
-    def _weigh(self, event: SegmentEvent) -> None:
+    def _weigh(self, event: SegmentEvent, found: Weighed | None) -> None:
         now, candidates, announced = event.moment.time, self._candidates, self._announced
         candidates.expire(now, but=self._leader)
-        if len(event.left):
-            candidates.offer(event, self._earliest)
-        going_on = announced and announced.periodic and now < announced.until
+        if found:
+            candidates.offer(event, found, self._earliest)
+        going_on = announced and announced.lasting and now < announced.until
         self._propagate(self._memory if going_on and self._settings.network == "memory" else self._prior, now)
         root = self._root
         best = int((root[:-1] - self._needed).argmax())
         # A movement that repeats will bring more evidence, so doubt about which one it is can wait.
         clear = not candidates.cycles[best] or root[best] > CLEAR_LEAD * (1 - root[best] - root[-1])
+        if best != self._leader:
+            self._led_since = now
         self._leader = best if clear and root[best] > self._needed[best] else None
 
     def _propagate(self, prior: Array, now: float) -> None:
         network = loopy if self._settings.network == "loopy" else tree
         marginals = network(prior, likelihoods(self._candidates.evidence), LINK_NOISE)
         self._root, self._believed = marginals.root, int(marginals.root.argmax())
-        self._vectors = tuple(np.array([marginals.root, marginals.left, marginals.right], np.float32))
+        parts = (1 + np.tanh(self._candidates.parts.ravel().astype(np.float32) / 2)) / 2
+        self._vectors = (*np.array([marginals.root, marginals.left, marginals.right], np.float32), parts)
         self._review_time = now + REVIEW_GAP if marginals.root[-1] < AT_REST else np.inf
 
     def _decide(self, event: SegmentEvent) -> Gesture | Rejection | None:
@@ -124,40 +129,47 @@ class Fusion:
             return None
         candidates, last, moment = self._candidates, self._announced, event.moment
         start, end = float(candidates.starts[leader]), float(candidates.ends[leader])
-        periodic, cycles = bool(candidates.cycles[leader]), max(int(candidates.cycles[leader]), 1)
+        cycles = float(candidates.cycles[leader])
+        lasting = bool(cycles or candidates.held[leader])
         if last and last.gesture == leader and start < last.until:
             self._leader = None
             if candidates.totals[leader] > FALTERING:
                 last.go_on(start, end, cycles)
                 self._consume(last)
             return None
-        if not moment.last and ((not periodic and moment.time - end < SETTLE) or self._rival_is_alive(event, leader)):
+        # A pose fits better and better as the hands settle, so its time runs from when it first led.
+        settled = cycles or moment.time - (self._led_since if lasting else end) >= SETTLE
+        if not moment.last and (not settled or self._rival_is_alive(event, leader)):
             return None
-        own_start = max(start, self._earliest[leader])
-        repetitions = max(round(cycles * (end - own_start) / (end - start)), 1)
-        self._announced = Ongoing(leader, periodic, repetitions, end, end, earlier=repetitions - cycles)
+        own_start = max(start, float(self._earliest[leader]))
+        self._announced = Ongoing(leader, lasting, own_start, end)
+        self._announced.go_on(start, end, cycles)
         self._consume(self._announced)
-        if own_start < self._joined and not (periodic and self._cycles_are_news):
+        if own_start < self._joined and not (lasting and self._cycles_are_news):
             return Rejection(moment, event.labels[leader], float(self._root[leader]), "start missed", start, end)
-        return self._announce(event, leader, float(own_start), end)
+        return self._announce(event, leader, own_start, end)
 
     def _rival_is_alive(self, event: SegmentEvent, leader: int) -> bool:
-        """Whether a longer account, of which this one may be the first part, is heading for more evidence."""
+        """Whether an unfinished hypothesis, of which this one may be the first part, is heading for more evidence."""
         if not len(event.unfinished):
             return event.part != "rest"
-        middle = (self._candidates.starts[leader] + self._candidates.ends[leader]) / 2
-        covers = event.moment.time - event.unfinished_duration < middle
-        total = self._candidates.totals[leader]
-        alive = covers & (event.unfinished > total)
-        alive[leader] &= event.unfinished[leader] > HURRIED * total and self._candidates.cycles[leader] <= 1
+        start, end, total = (
+            each[leader] for each in (self._candidates.starts, self._candidates.ends, self._candidates.totals)
+        )
+        covers = event.moment.time - event.unfinished_duration < (start + end) / 2
+        longer = (event.unfinished_duration > LONGER * (end - start) * event.completion) & (event.cycles == 0)
+        alive = (
+            covers & (event.unfinished > np.where(longer, max(total - WHOLE_OVER_PART, 0), total)) & (event.held == 0)
+        )
+        alive[leader] = False
         return bool(alive.any())
 
     def _consume(self, announced: Ongoing) -> None:
         """What a gesture has explained is no evidence for another."""
         self._leader = None
-        self._earliest[:] = announced.end if announced.periodic else announced.counted
+        self._earliest[:] = announced.end
         self._earliest[announced.gesture] = -np.inf
-        if not announced.periodic:
+        if not self._candidates.cycles[announced.gesture]:
             self._candidates.drop(np.arange(len(self._earliest)) != announced.gesture)
         self._memory = remembered(self._root)
         self._movements.explain(announced.end)

@@ -7,11 +7,11 @@ import numpy as np
 from bimanual_ros.features.observations import observe
 from bimanual_ros.features.packed import SIDES, pack
 from bimanual_ros.geometry import Array, enclosing
-from bimanual_ros.recognition.accounts import NO_ACCOUNTS, Accounts, Scorer
+from bimanual_ros.recognition.hypotheses import NO_HYPOTHESES, SURELY_MOVED, Hypotheses, Scorer
 from bimanual_ros.recognition.model import Model
 from bimanual_ros.recognition.scorers import scoring_of
 from bimanual_ros.records.frames import Moment
-from bimanual_ros.records.segments import Part, SegmentEvent
+from bimanual_ros.records.segments import PARTS, Part, SegmentEvent
 from bimanual_ros.records.tracks import HandTrack, HandTracks, Side
 
 DESERTED = 1.5  # s without a hand, after which there is nothing to follow
@@ -38,10 +38,10 @@ class Segmenter:
 
     def step(self, tracks: HandTracks) -> SegmentEvent:
         model, moment = self._model, tracks.moment
-        accounts, engaged = self._follow(tracks, model) if model and model.labels else (NO_ACCOUNTS, [])
-        closed = accounts is not None and accounts.part != self._part
-        if accounts and (closed or self._part_start > moment.time):
-            self._part, self._part_start = accounts.part, moment.time
+        hypotheses, engaged = self._follow(tracks, model) if model and model.labels else (NO_HYPOTHESES, [])
+        closed = hypotheses is not None and hypotheses.part != self._part
+        if hypotheses and (closed or self._part_start > moment.time):
+            self._part, self._part_start = hypotheses.part, moment.time
         return SegmentEvent(
             moment=moment,
             view=tracks.view,
@@ -53,11 +53,11 @@ class Segmenter:
             hands=enclosing(*(hand.box for hand in engaged)) if engaged else None,
             hand_size=min((hand.size for hand in engaged), default=0.0),
             hand_lost=any(hand.state == "hidden" for hand in tracks.hands),
-            **(_arrays(accounts) if accounts else _NO_ARRAYS),
+            **(_arrays(hypotheses) if hypotheses else _NO_ARRAYS),
         )
 
-    def _follow(self, tracks: HandTracks, model: Model) -> tuple[Accounts | None, list[HandTrack]]:
-        """The accounts, and the hands that take part."""
+    def _follow(self, tracks: HandTracks, model: Model) -> tuple[Hypotheses | None, list[HandTrack]]:
+        """The hypotheses, and the hands that take part."""
         model.check_detector(tracks.view.detector, tracks.view.hand_kind)
         last, moment = self._last, tracks.moment
         self._last = moment
@@ -66,29 +66,40 @@ class Segmenter:
             self._hand_seen = moment.time
         elif moment.time - self._hand_seen > DESERTED:
             if not tracks.hands:
-                return NO_ACCOUNTS, []
+                return NO_HYPOTHESES, []
             self._clear()
         if tracks.hands:
             self._hand_seen = moment.time
         self._waiting.append(tracks)
-        accounts = None
+        hypotheses = None
         if moment.last or moment.time >= self._scorer.due:
             rows, self._waiting = pack(self._waiting), []
             seen = observe(rows, model.kind)
             self._engaged = [side for side, engaged in zip(SIDES, seen.engaged[-1], strict=False) if engaged > 0.5]
-            accounts = self._scorer.step(rows, seen, moment.last)
-        return accounts, [hand for hand in tracks.hands if hand.side in self._engaged]
+            hypotheses = self._scorer.step(rows, seen, moment.last)
+        return hypotheses, [hand for hand in tracks.hands if hand.side in self._engaged]
 
     def _clear(self) -> None:
         self._scorer.clear()
         self._waiting = []
 
 
-def _arrays(accounts: Accounts) -> dict[str, Array]:
+def _arrays(hypotheses: Hypotheses) -> dict[str, Array]:
     """In single precision, as the message has them, so that five processes decide as one does."""
-    arrays = dict(zip(("left", "right", "pair"), accounts.evidence, strict=True))
-    arrays |= {field.name: getattr(accounts, field.name) for field in fields(Accounts)[2:]}
-    return {name: array.astype(np.float32, copy=False) for name, array in arrays.items()}
+    channels, count = hypotheses.evidence.shape
+    arrays = dict(zip(("left", "right", "pair"), hypotheses.evidence, strict=True))
+    arrays |= {field.name: getattr(hypotheses, field.name) for field in fields(Hypotheses)[2:]}
+    by_part = channels * len(PARTS) * count
+    for name, size, value in (
+        ("cycles", count, 0),
+        ("held", count, 0),
+        ("motion", count, SURELY_MOVED),
+        ("part_evidence", by_part, 0),
+        ("part_shares", by_part, 0),
+    ):
+        if not arrays[name].size:
+            arrays[name] = np.full(size, value)
+    return {name: array.astype(np.float32, copy=False).ravel() for name, array in arrays.items()}
 
 
-_NO_ARRAYS = _arrays(NO_ACCOUNTS)
+_NO_ARRAYS = _arrays(NO_HYPOTHESES)

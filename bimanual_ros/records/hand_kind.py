@@ -15,9 +15,9 @@ class Group:
 
     name: str
     length: int
-    width: float  # the distance at which the density has fallen by about half
-    gain: float = 1.0
-    jitter: float = np.inf  # in widths; a direction in which examples vary more than this is widened to match
+    width: float  # how far apart two people's values usually lie when they make the same gesture
+    gain: float = 1.0  # its weight beside the other groups
+    jitter: float = 0.3  # in widths, how far apart one person's takes lie; infinite if that is of no use
 
 
 @dataclass(frozen=True)
@@ -27,11 +27,11 @@ class HandKind:
     name: str
     groups: tuple[Group, ...]
     handed: tuple[int, ...] = ()  # the entries of `shape` that change their sign in a mirror
-    tells_sides: bool = False  # the shape tells a left hand from a right, whatever the tracker calls it
-    steady: bool = False  # like an outline, it varies little between takes, and differs little between gestures
+    steady: bool = True  # like an outline, it varies little between people, and differs little between gestures
 
     silhouette_length: ClassVar[int] = 0
     appearance_length: ClassVar[int] = 0
+    has_key_points: ClassVar[bool] = False
     shows_fingers: ClassVar[bool] = False  # by landmarks or by a silhouette
 
     def __post_init__(self) -> None:
@@ -48,6 +48,10 @@ class HandKind:
         """Each group's values, and the way from the box's centre to the hand's, in hand sizes. Leading axes stay."""
         edges = np.cumsum([group.length for group in self.groups[:-1]], dtype=int)
         return np.split(shapes, edges, axis=-1), np.zeros((*shapes.shape[:-1], 2), np.float32)
+
+    def key_points(self, shapes: Array) -> Array:
+        """For a kind that `has_key_points`: the wrist, the five fingertips and two outer knuckles, as (x, y)."""
+        raise NotImplementedError
 
     def mirror(self, hands: Array) -> None:
         """Turn what packed hands look like into its mirror image, in place."""

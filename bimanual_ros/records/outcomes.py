@@ -8,7 +8,14 @@ from bimanual_ros.records.frames import Moment
 from bimanual_ros.records.spatial import Position, Ray, Span, Vector
 
 Reason = Literal[
-    "hand lost", "too small", "ambiguous", "unlike anything taught", "not armed", "interrupted", "start missed"
+    "hand lost",
+    "too small",
+    "ambiguous",
+    "unlike anything taught",
+    "not armed",
+    "interrupted",
+    "start missed",
+    "incomplete",
 ]
 
 
@@ -22,6 +29,7 @@ class Belief:
     left: Array
     right: Array
     repetitions: int  # so far, of the gesture that is believed
+    parts: Array  # PARTS x labels, flat: the probability that each was seen; 1 for a part that the gesture lacks
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +59,7 @@ class Rejection:
     reason: Reason
     start: float  # s, on the moment's clock
     end: float  # s
+    missing: str = ""  # of the nearest gesture, when the rest of it was seen: one of PARTS, or "motion"
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,12 +7,12 @@ import numpy as np
 
 from bimanual_ros.features.observations import PAIR, Layout, layout_for
 from bimanual_ros.features.ticks import TICK
-from bimanual_ros.geometry import Array
 from bimanual_ros.postures.classifier import PostureClassifier, held_hands
-from bimanual_ros.recognition.chains.estimation import TAKES_PART, best_fits
-from bimanual_ros.recognition.chains.study import Study, studies_of
-from bimanual_ros.recognition.chains.takes import Take
-from bimanual_ros.recognition.chains.thresholds import held_out_fits
+from bimanual_ros.recognition.chains.chains import Chains
+from bimanual_ros.recognition.chains.cross_fits import CrossFits, cross_fits
+from bimanual_ros.recognition.chains.ignoring import crowded_out
+from bimanual_ros.recognition.chains.matching import best_evidence
+from bimanual_ros.recognition.chains.takes import TAKES_PART, Take
 from bimanual_ros.recognition.examples import IGNORED_LABEL, POSTURE_PREFIX, Example, names_a_gesture
 from bimanual_ros.recognition.lessons import Lessons
 from bimanual_ros.recognition.model import Model
@@ -22,7 +22,8 @@ SHORTEST_EXAMPLE = 0.25  # s
 LONGEST_GESTURE, LONGEST_OTHER = 120, 600  # s of an example
 LOST_SHARE = 0.25  # of the gesture's time
 ODD = 0.35  # how much worse than its siblings an example must fit them
-CONFUSED = 0.15  # how near to its own takes' fit another gesture must come
+UNLIKE = 0.2  # the fit below which two examples are unlike, with no others to judge by
+CONFUSED = 3.0  # evidence for another gesture, from which the right one no longer has a safe lead
 COMPARED_TAKES, COMPARED_GESTURES = 3, 14  # of each gesture, and with each
 
 
@@ -62,12 +63,12 @@ def example_problem(example: Example) -> str | None:
 def review(model: Model, lessons: Lessons | None = None) -> list[Finding]:
     """`lessons` are the model's own, if they are at hand."""
     lessons = lessons or Lessons.of(model.examples, model.kind, model.options)
-    studies = studies_of(lessons)
+    gestures = cross_fits(lessons)
     findings = [finding for example in model.examples if example.is_gesture for finding in _lost_hands(example)]
-    for study in studies:
-        findings += _odd_examples(held_out_fits(study.fits, study.takes), model.examples)
-    findings += _look_alikes(model.labels, studies, layout_for(model.kind))
-    findings += _crowded_out(lessons, layout_for(model.kind))
+    for each in gestures:
+        findings += _odd_examples(each.held_out(), model.examples)
+    findings += _look_alikes(model.labels, gestures, layout_for(model.kind))
+    findings += _crowded_out(lessons)
     for first, second in PostureClassifier(model.examples).look_alikes():
         findings.append(Finding(POSTURE_PREFIX + first, None, f"looks like the posture {second}"))
     return findings
@@ -87,56 +88,39 @@ def _odd_examples(held_out: dict[int, float], examples: Sequence[Example]) -> It
         example = examples[number]
         if fit < np.median(list(held_out.values())) - ODD:
             yield Finding(example.label, example.name, "is unlike the other examples of this gesture")
-        elif len(held_out) == 2 and fit < 0 and number == min(held_out):
+        elif len(held_out) == 2 and fit < UNLIKE and number == min(held_out):
             yield Finding(example.label, example.name, f"is unlike {examples[max(held_out)].name}, the other example")
 
 
-def _look_alikes(labels: Sequence[str], studies: Sequence[Study], layout: Layout) -> Iterator[Finding]:
+def _look_alikes(labels: Sequence[str], gestures: Sequence[CrossFits], layout: Layout) -> Iterator[Finding]:
     if len(labels) < 2:
         return
-    typical = [_typical(study) for study in studies]
-    takes = [[study.takes[index] for index in indices] for study, indices in zip(studies, typical, strict=True)]
+    typical = [each.typical(COMPARED_TAKES) for each in gestures]
+    takes = [[each.takes[index] for index in indices] for each, indices in zip(gestures, typical, strict=True)]
     pairs: set[tuple[int, int]] = set()
     for gesture, others in enumerate(_neighbours(takes, layout)):
-        rivals = [(other, studies[other].chains[index]) for other in others for index in typical[other]]
-        fits = best_fits([chain for _, chain in rivals], [take.ticks for take in takes[gesture]], layout).max(axis=0)
-        for (other, _), fit in zip(rivals, fits, strict=True):
-            if fit > max(studies[other].expected - CONFUSED, 0):
-                pairs.add((min(gesture, other), max(gesture, other)))
+        rivals, chains = zip(
+            *((other, gestures[other].chains[i]) for other in others for i in typical[other]), strict=True
+        )
+        evidence = best_evidence(Chains.of(chains), [take.ticks for take in takes[gesture]], layout).max(axis=0)
+        pairs |= {
+            (min(gesture, other), max(gesture, other)) for other in np.array(rivals)[evidence > CONFUSED].tolist()
+        }
     for first, second in sorted(pairs):
         yield Finding(labels[first], None, f"looks like {labels[second]}; the two may be confused")
 
 
-def _crowded_out(lessons: Lessons, layout: Layout) -> Iterator[Finding]:
-    """A gesture must be made more exactly than a movement to ignore resembles it, which may leave it no room."""
-    if not (lessons.ignored and lessons.labels):
-        return
-    studies = studies_of(lessons)
-    typical = [(gesture, study.chains[index]) for gesture, study in enumerate(studies) for index in _typical(study)]
-    fits = best_fits([chain for _, chain in typical], [ticks_of(example)[0] for example in lessons.ignored], layout)
-    alike = {
-        (example.name, gesture)
-        for example, row in zip(lessons.ignored, fits, strict=True)
-        for (gesture, _), fit in zip(typical, row, strict=True)
-        if fit > studies[gesture].expected - CONFUSED
-    }
-    for name, gesture in sorted(alike):
-        label = lessons.labels[gesture]
-        yield Finding(
-            IGNORED_LABEL, name, f"looks like {label}, which may now be missed; remove it or cut that part out"
-        )
-
-
-def _typical(study: Study) -> Array:
-    """The takes whose chains fit the others best."""
-    return np.argsort(-study.fits.sum(axis=0))[:COMPARED_TAKES]
+def _crowded_out(lessons: Lessons) -> Iterator[Finding]:
+    for name, gesture in crowded_out(lessons):
+        text = f"looks like {lessons.labels[gesture]}, which may now be missed; remove it or cut that part out"
+        yield Finding(IGNORED_LABEL, name, text)
 
 
 def _neighbours(gestures: Sequence[Sequence[Take]], layout: Layout) -> list[list[int]]:
     """For each gesture, the others whose mean features are nearest. Comparing all pairs would take too long."""
     cores = (take.ticks[take.core] for takes in gestures for take in takes)
     means = np.array([(seen.values * seen.weights[:, layout.group_of_value]).mean(axis=0) for seen in cores])
-    means /= layout.widths[layout.group_of_value]
+    means *= np.sqrt(layout.gains)[layout.group_of_value] / layout.value_widths
     lengths, firsts = (means**2).sum(axis=1), np.cumsum([0, *map(len, gestures[:-1])])
     distances = lengths[:, None] + lengths - 2 * means @ means.T
     distances = np.minimum.reduceat(np.minimum.reduceat(distances, firsts, axis=0), firsts, axis=1)

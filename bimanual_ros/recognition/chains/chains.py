@@ -1,4 +1,4 @@
-"""A way of making a gesture is a left-right chain of its partial HMMs. All chains lie end to end."""
+"""A way of making a gesture is a chain of partial HMMs, each left-right, one a part. All chains lie end to end."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
@@ -6,7 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
+from bimanual_ros.features.observations import Layout
 from bimanual_ros.geometry import Array
+
+TOGETHER = 0.8  # the length of the hands' offset: about a hand size
 
 
 @dataclass(frozen=True)
@@ -14,45 +17,60 @@ class States:
     """A row a state."""
 
     means: Array
-    weights: Array  # a column a group: how much of it the examples showed
+    weights: Array  # a column a group: how much of it the example showed
     idle: Array  # a column a hand: 1 when it must keep out
-    touching: Array  # the share of the time that the hands touch
+    parts: Array  # indices into PARTS
+
+    def together(self, layout: Layout) -> Array:
+        """For each state of a two-handed chain, whether one hand may cover the other."""
+        return np.hypot(*self.means[:, layout.columns[-1]].T) < TOGETHER
 
 
 @dataclass(frozen=True)
 class Chain:
     states: States
-    slack: Array  # values x directions in which a group is forgiven a deviation: wholly at length 1
-    ticks: float  # that the examples took
-    periodic: bool  # it is one cycle of a movement that repeats
+    ticks: float  # that the example took
+    cycles: int  # that it spans, of a movement that repeats; 0 for any other
+    held: bool  # it is a pose, and has no motion
+    ignored: bool = False  # it is a counter-example: a movement to ignore that resembles a gesture
+
+    def hands(self, layout: Layout) -> Array:
+        """Whether the left and the right take part."""
+        return self.states.weights[:, layout.heading_groups].sum(axis=0) > 0
 
 
 @dataclass(frozen=True)
 class Chains:
     states: States
     lengths: Array  # this and the next have an entry a chain
-    slack: Array
     ticks: Array
-    periodic: Array
+    cycles: Array
+    held: Array
+    ignored: Array
 
     @classmethod
     def of(cls, chains: Sequence[Chain]) -> "Chains":
         columns = ([getattr(chain.states, field.name) for chain in chains] for field in fields(States))
         return cls(
-            States(*(np.concatenate(column, dtype=np.float32) for column in columns)),
+            States(*map(np.concatenate, columns)),
             np.array([len(chain.states.means) for chain in chains]),
-            np.array([chain.slack for chain in chains], np.float32),
-            np.array([chain.ticks for chain in chains], np.float32),
-            np.array([chain.periodic for chain in chains]),
+            *(np.array([getattr(chain, field.name) for chain in chains]) for field in fields(Chain)[1:]),
         )
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Array]) -> "Chains":
         states = States(*(arrays[field.name] for field in fields(States)))
+        if arrays["lengths"].sum() != len(states.means):
+            raise ValueError("the chains' lengths do not add up to their states")
         return cls(states, *(arrays[field.name] for field in fields(cls)[1:]))
 
     def arrays(self) -> dict[str, Array]:
         return vars(self.states) | {field.name: getattr(self, field.name) for field in fields(self)[1:]}
+
+    def __getitem__(self, chain: int) -> Chain:
+        own = slice(self.firsts[chain], self.lasts[chain] + 1)
+        states = States(*(column[own] for column in vars(self.states).values()))
+        return Chain(states, *(getattr(self, field.name)[chain].item() for field in fields(Chain)[1:]))
 
     @cached_property
     def lasts(self) -> Array:
@@ -78,14 +96,3 @@ class Chains:
 
     def chain_means(self, by_state: Array) -> Array:
         return np.add.reduceat(by_state, self.firsts, axis=-1) / self.lengths
-
-    def parts(self) -> list[str]:
-        """The partial model that each state belongs to (thesis 8.2.2). Hands that never touch have only two."""
-        names = []
-        for touching in np.split(self.states.touching > 0.5, self.firsts[1:]):
-            contacts = np.flatnonzero(touching)
-            first, last = (contacts[0], contacts[-1]) if len(contacts) else (len(touching) // 2, 0)
-            for place, touches in enumerate(touching):
-                apart = "begin" if place < first else "middle" if place < last else "end"
-                names.append("occlusion" if touches else apart)
-        return names

@@ -1,98 +1,71 @@
-"""How well each state explains an observation, as a log ratio against a filler.
+"""How well each state explains a tick, as a log ratio against what hands ordinarily do.
 
-A group's density is a Student's t around the state's mean, wider in the few directions in which the
-chain's examples varied. The filler, which stands for all other movement, is flat. A group that is
-unknown speaks for neither; a hand that is missing speaks against.
+A group's density falls off as a Cauchy's around the state's mean, as widely as people differ. A group that is unknown
+speaks for neither; a hand that is missing speaks against, and so does one that should keep out.
 """
 
 import numpy as np
 
 from bimanual_ros.features.observations import PAIR, Layout, Observations
 from bimanual_ros.geometry import Array
+from bimanual_ros.recognition.chains.background import background_for
 from bimanual_ros.recognition.chains.chains import Chains
+from bimanual_ros.recognition.chains.distances import Points
 
-BEST = 0.9  # a group's log ratio at the state's mean
-WORST = -1.5  # one wild group costs no more than this
-MISSING_HAND = 1.0  # a group, for a hand that the state has and the frame lacks
-EXTRA_HAND = 1.5  # for a hand that takes part though the state has it idle
-EXCHANGE = 0.1  # a group, for taking touching hands to be each other: their sides are easily mistaken
-ALONG, TO_GO = 3, 4  # after the channels: the hands' heading along the state's, and the state's along its own
+BEST = 0.77  # a group's log ratio at the state's mean
+# Anything fits a steady kind of hand better, and the right gesture only a little more so. This spreads its fits.
+STEADY, STEADY_GAIN = 0.25, 1.7
+MISREAD = 0.075  # the density's floor, so that one wild group does not undo the others
+POSE_LEVELLING, USUAL_CEILING = 0.75, 0.8  # the share by which a pose's best fit is drawn to the usual one
+WRONG_HANDS = 0.42  # of a hand's gains, for one that is missing, or that takes part though it should not
+MISSING_APART = 3.0  # times that, where the other hand is too far away to cover it
+LEAST_KNOWN = 0.8  # of the gains; a chain that knows less of its hands proves less
 
 
 class Emissions:
     def __init__(self, chains: Chains, layout: Layout) -> None:
-        self._layout, states = layout, chains.states
-        self._chain_of_state, self._rank = chains.chain_of_state, chains.slack.shape[2]
-        self._scale = 1 / layout.widths[layout.group_of_value]
-        # 1 + |x - m|² - |U'(x - m)|², spelt out so that a tick costs one product with all states' means.
-        self._cross, self._slack, offsets = [], [], []
-        for columns in layout.columns:
-            means, slack = states.means[:, columns] * self._scale[columns], chains.slack[:, columns]
-            along = means[:, None] @ slack[chains.chain_of_state]
-            self._cross.append(_by_state(2 * ((along * slack[chains.chain_of_state]).sum(axis=2) - means)))
-            self._slack.append(slack.transpose(1, 2, 0).reshape(slack.shape[1], -1) if slack.any() else None)
-            offsets.append(1 + (means**2).sum(axis=1) - (along**2).sum(axis=(1, 2)))
-        self._offsets = np.array(offsets, np.float32)
-        self._weights = _by_state(states.weights * layout.gains)
-        self._to_channels = (layout.channels == np.arange(PAIR + 1)[:, None]).astype(np.float32)
-        self.gains = self._to_channels @ self._weights  # channels x states
-        self._extra = _by_state(EXTRA_HAND * states.idle)
-        self._heading_groups = layout.group_of_value[layout.headings]
-        self._headings = _by_state(states.means[:, layout.headings] * states.weights[:, self._heading_groups])
-        self._own_headings = self._headings * _by_state(states.means[:, layout.headings])
+        self._layout, self._background, states = layout, background_for(layout), chains.states
+        self._groups = np.flatnonzero(layout.gains)
+        self._columns = [layout.columns[group] for group in self._groups]
+        means = states.means / layout.value_widths
+        self._means = Points([means[:, columns] for columns in self._columns])
+        self._to_channels = (layout.channels[self._groups] == np.arange(PAIR + 1)[:, None]).astype(np.float32)
+
+        known = (states.weights * layout.gains)[:, self._groups].T
+        channel_gains = self._to_channels @ layout.gains[self._groups]
+        used = chains.chain_means(self._to_channels @ known) > 0
+        total = np.maximum(chains.chain_means(known.sum(axis=0)), LEAST_KNOWN * channel_gains @ used)
+        share = ((STEADY_GAIN if layout.kind.steady else 1) / total[chains.chain_of_state]).astype(np.float32)
+        self._weights = np.ascontiguousarray(known * share)
+        discounts = self._background.discounts(means)[:, self._groups].T
+        self._best = BEST - STEADY * layout.kind.steady - discounts
+        # All of a pose is still, so its best fit depends much on how rare its one shape is.
+        ceilings = ((self._best - discounts) * self._weights).sum(axis=0)
+        self._best += (
+            chains.held[chains.chain_of_state]
+            * POSE_LEVELLING
+            * (USUAL_CEILING - ceilings)
+            / (self._weights.sum(axis=0) + 1e-6)
+        )
+        hand_cost = WRONG_HANDS * channel_gains[0] * share
+        apart = states.weights[:, -1] * ~states.together(layout)
+        self._missing = hand_cost * states.weights[:, layout.heading_groups].T * (1 + (MISSING_APART - 1) * apart)
+        self._extra = hand_cost * states.idle.T
 
     def terms(self, seen: Observations) -> Array:
-        """Instants x (the three channels' log ratios, ALONG, TO_GO) x states."""
-        terms = self._as_labelled(seen)
-        if self._layout.exchangeable and len(touching := np.flatnonzero(seen.engaged[:, PAIR] > 0.5)):
-            exchanged = self._as_exchanged(seen[touching])
-            better = exchanged[:, :ALONG].sum(axis=1) > terms[touching, :ALONG].sum(axis=1)
-            terms[touching] = np.where(better[:, None], exchanged, terms[touching])
-        return terms
-
-    def oriented(self, seen: Observations) -> Observations:
-        """With touching hands exchanged wherever some state explains them better so."""
-        if not self._layout.exchangeable:
-            return seen
-        plain, other = (
-            each[:, :ALONG].sum(axis=1).max(axis=1) for each in (self._as_labelled(seen), self._as_exchanged(seen))
-        )
-        exchange = (other > plain) & (seen.engaged[:, PAIR] > 0.5)
-        return Observations.joined([seen, self._layout.exchanged(seen)])[np.arange(len(seen)) + len(seen) * exchange]
-
-    def _as_exchanged(self, seen: Observations) -> Array:
-        terms = self._as_labelled(self._layout.exchanged(seen))
-        terms[:, :ALONG] -= EXCHANGE * self.gains
-        return terms
-
-    def _as_labelled(self, seen: Observations) -> Array:
+        """Ticks x channels x states. A state's channels add up to its fit: the mean log ratio of its chain's groups."""
         layout = self._layout
-        values = seen.values * self._scale
-        spread = np.empty((len(seen), *self._offsets.shape), np.float32)
-        for group, (columns, cross, slack) in enumerate(zip(layout.columns, self._cross, self._slack, strict=True)):
-            np.matmul(values[:, columns], cross, out=spread[:, group])
-            if slack is not None:
-                forgiven = np.square(values[:, columns] @ slack).reshape(len(seen), self._rank, -1).sum(axis=1)
-                spread[:, group] -= forgiven.take(self._chain_of_state, axis=1)
-        spread += self._offsets
-        spread += np.add.reduceat(values * values, layout.edges[:-1], axis=1)[..., None]
-        groups = log_ratios(spread)
-        groups *= self._weights
-
-        terms = np.empty((len(seen), TO_GO + 1, groups.shape[2]), np.float32)
-        terms[:, :ALONG] = (self._to_channels * seen.weights[:, None]) @ groups
-        terms[:, :ALONG] -= MISSING_HAND * (1 - seen.present[..., None]) * self.gains
-        terms[:, :PAIR] -= (seen.engaged[:, :PAIR] * seen.weights[:, layout.heading_groups])[..., None] * self._extra
-        heading_weights = seen.weights[:, self._heading_groups]
-        terms[:, ALONG] = (seen.values[:, layout.headings] * heading_weights) @ self._headings
-        terms[:, TO_GO] = heading_weights @ self._own_headings
+        values = seen.values / layout.value_widths
+        ratios = self._means.squared_distances([values[:, columns] for columns in self._columns])
+        ratios += 1
+        np.reciprocal(ratios, out=ratios)
+        ratios += MISREAD
+        np.log(ratios, out=ratios)
+        ratios += self._best
+        ratios -= self._background.discounts(values)[:, self._groups, None]
+        ratios *= self._weights
+        terms: Array = (self._to_channels * seen.weights[:, None, self._groups]) @ ratios
+        known = seen.weights[:, layout.heading_groups, None]
+        absent = 1 - seen.present[:, :PAIR, None] * (known > 0)
+        terms[:, :PAIR] -= absent * self._missing + seen.engaged[:, :PAIR, None] * known * self._extra
         return terms
-
-
-def log_ratios(spread: Array) -> Array:
-    """Of a group, from 1 plus its squared distance in widths. Works in place."""
-    return np.maximum(BEST - np.log(spread, out=spread), WORST, out=spread)
-
-
-def _by_state(rows: Array) -> Array:
-    return np.ascontiguousarray(rows.T, np.float32)

@@ -4,25 +4,24 @@ import numpy as np
 
 from bimanual_ros.features.observations import Layout, Observations
 from bimanual_ros.features.ticks import TICK
-from bimanual_ros.recognition.chains.cycles import LONGEST_CYCLE
 
 FEWEST_CYCLES = 2.25  # three, of which the first and last merge with the way from and to rest
-SHORTEST_CYCLE = 4  # ticks
+SHORTEST_CYCLE, LONGEST_CYCLE = 4, 40  # ticks
 SHORTEST_RUN = 1.5  # s; anything shorter is told apart better as a whole, and may still be repeated
 LEAST_SWING = 0.25  # of the autocorrelation, from its trough to its peak, however many cycles there are
 CHANCE_SWING = 6.0  # over cycles to the 1.6: what a movement that does not repeat may reach
 LEAST_EVENNESS = 0.5  # of the movement in the two halves: a shake that ends in a hold does not repeat
 AS_WELL = 0.15  # of the autocorrelation
-LEAST_STIR = 0.3  # the features' variance in their widths, below which the hands are held
+LEAST_STIR = 0.3  # the features' variance in their jitters, below which the hands are held
 
 
 def period(stroke: Observations, layout: Layout) -> tuple[float, float]:
     """The likeliest period in ticks, and how clear it is: above 1, the movement repeats."""
-    longest = min(int(len(stroke) / FEWEST_CYCLES), round(LONGEST_CYCLE / TICK / 2))
+    longest = min(int(len(stroke) / FEWEST_CYCLES), LONGEST_CYCLE)
     if len(stroke) * TICK < SHORTEST_RUN:
         return SHORTEST_CYCLE, 0.0
     weights = stroke.weights[:, layout.group_of_value]
-    values = stroke.values / layout.widths[layout.group_of_value]
+    values = stroke.values / layout.value_jitters
     centred = (values - (values * weights).sum(axis=0) / (weights.sum(axis=0) + 1e-6)) * weights
     # One wild group, such as a hand that was misread, must not outweigh the movement.
     spread = np.add.reduceat(centred**2, layout.edges[:-1], axis=1)

@@ -1,64 +1,104 @@
-"""One Viterbi step a tick through every chain, each free to start at any tick."""
+"""One Viterbi step a tick through every chain, each free to start at any tick.
+
+Every state counts once, at the tick at which the path enters it, and none can be left out. So a path gains nothing by
+lingering in a state that happens to fit, and cannot pass over those that do not.
+"""
+
+from collections import deque
+from typing import NamedTuple
 
 import numpy as np
 
-from bimanual_ros.features.observations import PAIR
 from bimanual_ros.geometry import Array
 from bimanual_ros.recognition.chains.chains import Chains
-from bimanual_ros.recognition.chains.emissions import ALONG, TO_GO
 
-STAY = GO_ON = 0.495  # so a state lasts two ticks
-SKIP = 0.01
-TOLL = 0.3  # a tick and group; without it a path would gain by lingering in a state that happens to fit
-PACE_COST = 0.15  # a group, for the squared log of a path's duration over the examples'
-MOST_PACE_COST = 0.2  # a pose may be held for any time
-LEAST_TRAVEL = 0.5  # of the examples' heading, that the hands must show to pay nothing
-STILL_COST = 2.5  # a group, for hands that show none of it: a still hand is no wave
-STILL = 0.02  # a tick; in a gesture with less squared heading than this, there is no travel to show
-WRONG_HAND = -0.6  # a hand that fits worse than this throughout is doing something else
-WRONG_HAND_COST = 1.0  # for each unit below, so that the other hand cannot make up for it
-TICKS = TO_GO + 1  # the row of a path's sums that counts its ticks
+STAY_COST = 0.006  # a tick
+STAY_MISFIT, FAIR_FIT = (
+    0.4,
+    0.3,
+)  # of its shortfall from that fit, a tick costs so much while the path stays in its state
+BRISK_COST = 0.08  # for leaving a state after one tick, since it stands for two
+HURRY_COST = 0.3  # for entering two states in one tick
+SLOWEST, PAUSE = 2.2, 6  # a path may take so many times the example's ticks, and so many more
+SCORE, TICKS, DWELT = range(3)
+
+
+class Step(NamedTuple):
+    """One tick. The arrays have an entry a state, and speak of the best path that enters it now."""
+
+    terms: Array  # of Emissions
+    dwelt: Array  # ticks that the path spent in the state before
+    hurried: Array  # or else, whether it entered that one in this tick too
 
 
 class Paths:
-    """The best path into each state."""
+    """The best path that enters each state, and the best that stays in it."""
 
-    def __init__(self, chains: Chains, gains: Array) -> None:
-        self._firsts = chains.firsts
-        self._states = np.arange(len(chains.places))
-        self._stay = np.where((chains.places > 0) & (chains.completion < 1), 0, -np.inf).astype(np.float32)
-        self._skip = np.where(chains.places > 1, np.log(SKIP / GO_ON), -np.inf).astype(np.float32)
-        self.gains = chains.chain_means(gains.sum(axis=0))[chains.chain_of_state].astype(np.float32)
-        self._hand_gains = np.maximum(chains.chain_means(gains[:PAIR]), 1)[:, chains.chain_of_state].astype(np.float32)
-        self._tolls = TOLL * self.gains
-        self._usual_ticks = chains.ticks[chains.chain_of_state] * chains.completion
-        self._padded = np.empty(len(self._states) + 2, np.float32)
-        self.scores = self._padded[2:]
+    def __init__(self, chains: Chains) -> None:
+        self._chains = chains
+        # A pose has a state for each tick that it must be held.
+        moving = ((chains.places > 0) & ~chains.held[chains.chain_of_state])[1:]
+        self._hurry = np.where(moving, -HURRY_COST, -np.inf).astype(np.float32)
+        self._brisk = np.append(BRISK_COST * moving, 0).astype(np.float32)
+        self._counts = (chains.places + 1).astype(np.float32)
+        usual = chains.ticks[chains.chain_of_state] * chains.completion
+        self._most_ticks = np.where(chains.held[chains.chain_of_state], 0, SLOWEST * usual + PAUSE)
+        self.steps: deque[Step] = deque(maxlen=round(self._most_ticks.max() + chains.lengths.max()) + PAUSE)
         self.clear()
 
     def clear(self) -> None:
-        self._padded[:] = -np.inf
-        self.sums = np.zeros((TICKS + 1, len(self._states)), np.float32)
+        # Each has a column a state: the path's score, the ticks that it has taken, and those in this state.
+        self._entering, self._staying = np.zeros((2, 3, len(self._counts)), np.float32)
+        self._entering[SCORE] = self._staying[SCORE] = -np.inf
+        self._best = self._staying.copy()
+        self.steps.clear()
 
-    def step(self, terms: Array) -> None:
-        """`terms` is one instant of Emissions.terms."""
-        stay, go_on, skip = self.scores + self._stay, self._padded[1:-1], self._padded[:-2] + self._skip
-        short = np.maximum(stay, go_on)
-        self.sums = self.sums.take(self._states - np.where(skip > short, 2, go_on > stay), axis=1)
-        np.maximum(short, skip, out=self.scores)
-        self.scores[self._firsts] = 0
-        self.sums[:, self._firsts] = 0
-        self.scores += terms[0] + terms[1] + terms[2] - self._tolls
-        self.sums[:TICKS] += terms
-        self.sums[TICKS] += 1
+    @property
+    def ticks(self) -> Array:
+        """That the best path into each state has taken."""
+        return self._best[TICKS]
 
     def fits(self) -> Array:
-        """Each path's log ratio a tick and group, less its costs; -inf where there is no path."""
-        sums, ticks = self.sums, self.sums[TICKS]
-        travel = (sums[ALONG] + STILL * ticks) / (sums[TO_GO] + STILL * ticks)
-        fits = (sums[0] + sums[1] + sums[2]) / (ticks * self.gains)
-        fits -= np.minimum(PACE_COST * np.log(ticks / self._usual_ticks) ** 2, MOST_PACE_COST)
-        fits -= STILL_COST * np.maximum(LEAST_TRAVEL - travel, 0)
-        worse_hand = np.minimum(*(sums[:PAIR] / self._hand_gains)) / ticks
-        fits -= WRONG_HAND_COST * np.maximum(WRONG_HAND - worse_hand, 0)
-        return np.where(self.scores > -np.inf, fits, -np.inf)
+        """That path's mean over the states that it has entered; -inf where there is no path."""
+        return self._best[SCORE] / self._counts
+
+    def end_fits(self) -> Array:
+        """The same, for the path that enters each chain's last state now."""
+        return self._entering[SCORE, self._chains.lasts] / self._chains.lengths
+
+    def step(self, terms: Array) -> None:
+        fits, leaving = terms[0] + terms[1] + terms[2], self._entering
+        staying = self._best  # a new one is made below
+        staying[SCORE] += STAY_MISFIT * np.minimum(fits - FAIR_FIT, 0) - STAY_COST
+        staying[TICKS:] += 1
+        staying[SCORE, staying[TICKS] > self._most_ticks] = -np.inf  # or it would keep out the paths that start later
+
+        leaving[SCORE] -= self._brisk
+        entering = np.empty_like(leaving)
+        entering[:, 1:] = np.where(leaving[SCORE] > self._staying[SCORE], leaving, self._staying)[:, :-1]
+        entering[:, self._chains.firsts] = 0
+        dwelt = entering[DWELT].copy()
+        entering[SCORE] += fits
+        entering[TICKS] += 1
+        entering[DWELT] = 1
+
+        hurrying = entering[SCORE, :-1] + fits[1:] + self._hurry
+        hurried = np.append(False, hurrying > entering[SCORE, 1:])
+        entering[TICKS, 1:] = np.where(hurried[1:], entering[TICKS, :-1], entering[TICKS, 1:])
+        np.maximum(entering[SCORE, 1:], hurrying, out=entering[SCORE, 1:])
+        self._entering, self._staying = entering, staying
+        self._best = np.where(entering[SCORE] >= staying[SCORE], entering, staying)
+        self.steps.append(Step(terms, dwelt, hurried))
+
+    def trace(self, chain: int, ago: int) -> list[int] | None:
+        """For the path that ended `ago` steps back: how many steps back it entered each state. None if too old."""
+        state, first = int(self._chains.lasts[chain]), int(self._chains.firsts[chain])
+        entered: list[int] = []
+        while state >= first:
+            if ago >= len(self.steps):
+                return None
+            step = self.steps[-1 - ago]
+            count = 1 + int(step.hurried[state])
+            entered += [ago] * count
+            state, ago = state - count, ago + int(step.dwelt[state + 1 - count])
+        return entered[::-1]

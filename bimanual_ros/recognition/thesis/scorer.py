@@ -8,7 +8,7 @@ import numpy as np
 
 from bimanual_ros.features.observations import Observations
 from bimanual_ros.geometry import Array
-from bimanual_ros.recognition.accounts import NO_ACCOUNT, NO_ACCOUNTS, Accounts
+from bimanual_ros.recognition.hypotheses import NO_EVIDENCE, NO_HYPOTHESES, Hypotheses
 from bimanual_ros.recognition.thesis.movement import Movement
 from bimanual_ros.recognition.thesis.pauses import PauseCutter
 from bimanual_ros.recognition.thesis.prefilter import Prefilter
@@ -37,13 +37,13 @@ class PauseCutScorer:
     def clear(self) -> None:
         self._cutter.clear()
 
-    def step(self, row: Array, seen: Observations, last: bool) -> Accounts:
+    def step(self, row: Array, seen: Observations, last: bool) -> Hypotheses:
         if (movement := self._cutter.step(row, seen, last)) is None:
-            return replace(NO_ACCOUNTS, part=self._cutter.part)
+            return replace(NO_HYPOTHESES, part=self._cutter.part)
         evidence = self.evidence(movement)
         timing = (movement.end - movement.start, row["time"][0] - movement.end, 0)
         duration, ago, cycles = (np.full(evidence.shape[1], value, np.float32) for value in timing)
-        return replace(NO_ACCOUNTS, evidence=evidence, duration=duration, ago=ago, cycles=cycles)
+        return replace(NO_HYPOTHESES, evidence=evidence, duration=duration, ago=ago, cycles=cycles)
 
     def evidence(self, movement: Movement) -> Array:
         """Channels x gestures: log likelihood ratios against "none of these"."""
@@ -53,9 +53,9 @@ class PauseCutScorer:
         too_short = BREVITY_COST * np.log(self._shortest[gestures] / QUICKEST / len(movement)).clip(0)
         totals = self._sharpness * (fits.sum(axis=0) - thresholds[gestures] - too_short)
         totals -= totals[gestures >= self._labelled].max(initial=0)
-        totals = np.maximum(totals - max(totals.max() - MOST_EVIDENCE, 0), NO_ACCOUNT)
+        totals = np.maximum(totals - max(totals.max() - MOST_EVIDENCE, 0), NO_EVIDENCE)
         # The channels keep their differences, bounded: else fusion would write one off as its link's noise.
         leanings = np.tanh(fits - fits.mean(axis=0))
-        evidence = np.full((3, len(thresholds)), NO_ACCOUNT / 3, np.float32)
+        evidence = np.full((3, len(thresholds)), NO_EVIDENCE / 3, np.float32)
         evidence[:, gestures] = totals / 3 + leanings - leanings.mean(axis=0)
         return evidence[:, : self._labelled]

@@ -7,9 +7,8 @@ import numpy as np
 from bimanual_ros.features.observations import ESTIMATED, PAIR, Observations
 from bimanual_ros.features.ticks import TICK
 from bimanual_ros.geometry import Array
-from bimanual_ros.recognition.chains.repertoires import LAG, Likeness, Repertoires, are_apart, readings, swings
+from bimanual_ros.recognition.chains.exemplars import LAG, Exemplars, Likeness, are_apart, readings, swings
 from bimanual_ros.recognition.chains.takes import Take
-from bimanual_ros.recognition.chains.thresholds import raised_above
 from bimanual_ros.recognition.examples import thinned
 
 # A covered hand is seldom seen, and a lone one is now and then taken for two. This is a mean, so that such accidents
@@ -20,24 +19,28 @@ LIVELY_SWING = 0.7  # with less, nothing but a chain tells the gesture from its 
 PAIRED_SHARE = 0.5  # of an example's time
 MOST_READINGS = 400  # of one gesture
 THRESHOLD, USUAL_RATIO = -0.4, 0.05  # the second is what a new take's readings reach
+CLEARANCE = 0.05  # above a movement that is to be ignored
 TELLING_TICKS = 20  # over which a movement to ignore is averaged
 
 
-def repertoires(gestures: Sequence[Sequence[Take]], ignored: Sequence[Observations]) -> Repertoires | None:
-    rows = [(gesture, *_repertoire(takes, ignored)) for gesture, takes in enumerate(gestures) if _entwined(takes)]
+def exemplars(gestures: Sequence[Sequence[Take]], ignored: Sequence[Observations]) -> Exemplars | None:
+    rows = [(gesture, *_exemplar_set(takes, ignored)) for gesture, takes in enumerate(gestures) if _entwined(takes)]
     if not rows:
         return None
     numbers, known, *columns = zip(*rows, strict=True)
     firsts = np.cumsum([0, *map(len, known[:-1])])
-    return Repertoires(np.concatenate(known), firsts, np.array(numbers), *map(np.array, columns))
+    return Exemplars(np.concatenate(known), firsts, np.array(numbers), *map(np.array, columns))
 
 
 def _entwined(takes: Sequence[Take]) -> bool:
+    if not takes[0].cycles:
+        return False
     seen = Observations.joined([take.ticks[take.core] for take in takes])
+    seen = seen[np.unique(seen.values, axis=0, return_index=True)[1]]  # the takes overlap
     both_detected = seen.weights[:, -1] > ESTIMATED  # the tracker believes for a while in a hand that it saw once
     contact = (seen.engaged[:, PAIR] * both_detected).mean()
     together = contact >= LEAST_CONTACT and are_apart(seen).mean() < APART_SHARE
-    return takes[0].periodic and together and swings(*_readings(takes)).mean() >= LIVELY_SWING
+    return together and swings(*_readings(takes)).mean() >= LIVELY_SWING
 
 
 def _readings(takes: Sequence[Take]) -> tuple[Array, Array]:
@@ -45,7 +48,7 @@ def _readings(takes: Sequence[Take]) -> tuple[Array, Array]:
     return np.concatenate(values), np.concatenate(weights)
 
 
-def _repertoire(takes: Sequence[Take], ignored: Sequence[Observations]) -> tuple[Array, float, float, float, bool]:
+def _exemplar_set(takes: Sequence[Take], ignored: Sequence[Observations]) -> tuple[Array, float, float, float, bool]:
     values, weights = _readings(takes)
     known = np.unique(values[weights >= weights.max() / 2], axis=0)  # the takes overlap
     known = known[thinned(len(known), MOST_READINGS)]
@@ -54,8 +57,8 @@ def _repertoire(takes: Sequence[Take], ignored: Sequence[Observations]) -> tuple
         np.mean([take.ticks.present[:, PAIR].mean() for take in takes if take.source == source])
         for source in {take.source for take in takes}
     )
-    period = TICK * float(np.median([take.core.stop - take.core.start for take in takes]))
-    threshold = float(raised_above(unwanted, THRESHOLD, USUAL_RATIO))
+    period = TICK * float(np.median([(take.core.stop - take.core.start) / take.cycles for take in takes]))
+    threshold = float(np.clip(unwanted + CLEARANCE, THRESHOLD, USUAL_RATIO))
     return known, threshold, period, swings(values, weights).mean(), min(both_seen) > PAIRED_SHARE
 
 

@@ -10,7 +10,7 @@ import pytest
 from performances import labels, outcomes
 
 from bimanual_ros.features.landmarks import APPEARANCE_LENGTH, LANDMARKS
-from bimanual_ros.recognition.chains.repertoires import EDGES, Likeness
+from bimanual_ros.recognition.chains.exemplars import EDGES, Likeness
 from bimanual_ros.recognition.examples import Example
 from bimanual_ros.recognition.settings import TeachingSettings
 from bimanual_ros.records.detections import View
@@ -132,7 +132,7 @@ def test_a_movement_filed_under_none_is_ignored():
 
 def test_hands_that_part_as_in_clapping_are_left_to_their_chain():
     fitted = teach([*examples("clap", 1, swing=2.5), *examples("palms", 2)]).fitted
-    assert fitted["repertoire_gestures"].tolist() == [1]
+    assert fitted["exemplar_gestures"].tolist() == [1]
 
 
 @pytest.mark.parametrize(("glimpses", "entwined"), [([0, 0], False), ([5, 0], False), ([5, 5, 5], True), ([12], True)])
@@ -142,7 +142,7 @@ def test_a_glimpse_of_the_covered_hand_tells_rubbing_from_a_one_handed_gesture(g
         return [*one[:40], *both[40 : 40 + glimpse], *one[40 + glimpse :]]
 
     fitted = teach([Example("rub", str(seed), shown(seed, frames)) for seed, frames in enumerate(glimpses)]).fitted
-    assert ("repertoire_gestures" in fitted) == entwined
+    assert ("exemplar_gestures" in fitted) == entwined
 
 
 @pytest.mark.parametrize("believed", [0, 40], ids=["dropped at once", "believed to be behind the other"])
@@ -153,10 +153,10 @@ def test_a_false_second_hand_does_not_add_up_over_the_examples(count, believed):
         covered = [replace(f, hands=(f.hands[0], replace(f.hands[1], state="occluded", missed=True))) for f in both]
         return [*one[:40], *both[40:43], *covered[43 : 43 + believed], *one[43 + believed :]]
 
-    assert "repertoire_gestures" not in teach([Example("wipe", str(n), shown(n)) for n in range(count)]).fitted
+    assert "exemplar_gestures" not in teach([Example("wipe", str(n), shown(n)) for n in range(count)]).fitted
 
 
-def test_a_stored_model_keeps_its_repertoires(tmp_path):
+def test_a_stored_model_keeps_its_exemplars(tmp_path):
     save_model(model(), tmp_path / "model")
     assert labels(load_model(tmp_path / "model"), rubbing(2, 9)) == ["backs"]
 

@@ -13,16 +13,17 @@ from bimanual_ros.features.landmarks import APPEARANCE_LENGTH, LANDMARKS
 from bimanual_ros.features.observations import PAIR, Observations, layout_for
 from bimanual_ros.features.ticks import TICK
 from bimanual_ros.geometry import Array
-from bimanual_ros.recognition.accounts import NO_ACCOUNT, Accounts
-from bimanual_ros.recognition.chains.emissions import log_ratios
+from bimanual_ros.recognition.hypotheses import NO_EVIDENCE, SURELY_MOVED, Hypotheses
 from bimanual_ros.records.hand_kind import Group
 
 LAG = 3  # ticks; a reading has the heading now and so long ago, which tells one way round from the other
 COURSE, APPEARANCE = Group("course", 4, 0.67, 0.4), Group("appearance", APPEARANCE_LENGTH, 45.0, 1.1)
-GROUPS = (*LANDMARKS.groups, COURSE, APPEARANCE)
+POSE, FINGERS = Group("pose", 63, 0.19, 1.0), Group("fingers", 18, 0.14, 0.5)  # narrower than a state's: there are many
+GROUPS = (POSE, FINGERS, COURSE, APPEARANCE)
+BEST, WORST = 0.9, -1.5  # a group's log ratio at an exemplar, and far from it
 EDGES = np.cumsum([0, *(group.length for group in GROUPS)])
 FURTHEST = 1.3  # the length of the offset between hands that are still entwined: about 1.8 hand sizes
-RIVALRY = 2.0  # the weight of the best repertoire in the filler, so that readings which many share count for little
+RIVALRY = 2.0  # the weight of the best gesture in the filler, so that readings which many share count for little
 EVIDENCE_A_TICK = 1.3  # for a log ratio of 1 in both hands
 FIRST_COST = 4.0  # a glimpse proves little
 MEMORY = 3.0  # s in which evidence fades to 1/e
@@ -34,13 +35,14 @@ LEAST_SWING = 0.25  # of the examples'; hands that are merely clasped, even on t
 STILL_COST = 2.0  # for hands that show none
 
 _LAYOUT = layout_for(LANDMARKS)
+_POSE_GROUPS, _SHAPES = _LAYOUT.find(LANDMARKS.groups[0])[0], _LAYOUT.find(*LANDMARKS.groups[:2])[1].reshape(PAIR, -1)
 _WIDTHS = np.repeat([group.width for group in GROUPS], np.diff(EDGES)).astype(np.float32)
 
 
 @dataclass(frozen=True)
-class Repertoires:
-    readings: Array  # a row each, of either hand. The repertoires lie end to end
-    firsts: Array  # this and the next have an entry a repertoire: its first row
+class Exemplars:
+    readings: Array  # a row each, of either hand. The gestures lie end to end
+    firsts: Array  # this and the next have an entry a gesture: its first row
     gestures: Array
     thresholds: Array  # the log ratio above which a reading speaks for it
     periods: Array  # s
@@ -48,18 +50,18 @@ class Repertoires:
     paired: Array  # whether every example showed both hands
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Array]) -> "Repertoires":
-        return cls(*(arrays[f"repertoire_{field.name}"] for field in fields(cls)))
+    def from_arrays(cls, arrays: Mapping[str, Array]) -> "Exemplars":
+        return cls(*(arrays[f"exemplar_{field.name}"] for field in fields(cls)))
 
     def arrays(self) -> dict[str, Array]:
-        return {f"repertoire_{name}": array for name, array in vars(self).items()}
+        return {f"exemplar_{name}": array for name, array in vars(self).items()}
 
 
 def readings(seen: Observations) -> tuple[Array, Array]:
     """Ticks x hands x values, in their groups' widths, and ticks x hands of weights. The first LAG ticks give none."""
     headings = seen.values[:, _LAYOUT.headings].reshape(-1, PAIR, 2)
-    groups = seen.values[LAG:, _LAYOUT.shapes], headings[LAG:], headings[:-LAG], seen.appearances[LAG:]
-    return np.concatenate(groups, axis=2) / _WIDTHS, seen.weights[LAG:, _LAYOUT.shape_groups[:, 0]]
+    groups = seen.values[LAG:, _SHAPES], headings[LAG:], headings[:-LAG], seen.appearances[LAG:]
+    return np.concatenate(groups, axis=2) / _WIDTHS, seen.weights[LAG:, _POSE_GROUPS]
 
 
 def swings(values: Array, weights: Array) -> Array:
@@ -78,29 +80,34 @@ class Likeness:
         self._groups = [(-2 * each.T, 1 + (each**2).sum(axis=1)) for each in np.split(known, EDGES[1:-1], axis=1)]
 
     def ratios(self, values: Array) -> Array:
-        """The log ratio of the nearest reading in each repertoire, which becomes the last axis."""
+        """The log ratio of the nearest reading in each gesture, which becomes the last axis."""
         parts = zip(GROUPS, np.split(values, EDGES[1:-1], axis=-1), self._groups, strict=True)
         pose, fingers, course, appearance = (
-            group.gain * log_ratios(part @ cross + offsets + (part**2).sum(axis=-1, keepdims=True))
+            group.gain * _log_ratios(part @ cross + offsets + (part**2).sum(axis=-1, keepdims=True))
             for group, part, (cross, offsets) in parts
         )
-        shape, shape_gain = pose + fingers, sum(group.gain for group in LANDMARKS.groups)
+        shape, shape_gain = pose + fingers, POSE.gain + FINGERS.gain
         # Where both readings have an appearance, it takes its gain from the landmarks.
         comparable = _has_appearance(values)[..., None] & self._with_appearance
         total = shape + course + comparable * (appearance - shape * (APPEARANCE.gain / shape_gain))
         return np.maximum.reduceat(total, self._firsts, axis=-1) / (shape_gain + COURSE.gain)
 
 
+def _log_ratios(spread: Array) -> Array:
+    """Of a group, from 1 plus its squared distance in widths."""
+    return np.maximum(BEST - np.log(spread), WORST)
+
+
 def _has_appearance(values: Array) -> Array:
     return np.count_nonzero(values[..., EDGES[-2] :], axis=-1) > 0
 
 
-class RepertoireScorer:
-    """Sums each repertoire's evidence from the last tick at which it had none."""
+class ExemplarScorer:
+    """Sums each gesture's evidence from the last tick at which it had none."""
 
-    def __init__(self, repertoires: Repertoires) -> None:
-        self._taught, self._likeness = repertoires, Likeness(repertoires.readings, repertoires.firsts)
-        self._with_appearance = np.logical_or.reduceat(_has_appearance(repertoires.readings), repertoires.firsts)
+    def __init__(self, exemplars: Exemplars) -> None:
+        self._taught, self._likeness = exemplars, Likeness(exemplars.readings, exemplars.firsts)
+        self._with_appearance = np.logical_or.reduceat(_has_appearance(exemplars.readings), exemplars.firsts)
         self.clear()
 
     def clear(self) -> None:
@@ -109,17 +116,19 @@ class RepertoireScorer:
         self._swing = 0.0
         self._alone = np.inf  # s since both hands were seen together
 
-    def amended(self, accounts: Accounts, ticks: Observations, ago: float) -> Accounts:
-        """The chains' accounts, with this scorer's in their place. The last tick lies `ago` seconds back."""
+    def amended(self, hypotheses: Hypotheses, ticks: Observations, ago: float) -> Hypotheses:
+        """The chains' hypotheses, with this scorer's in their place. The last tick lies `ago` seconds back."""
         self._take_in(ticks)
         taught, changed = self._taught, {}
-        totals = np.where(self._evidence > 0, self._evidence - FIRST_COST, NO_ACCOUNT)
+        totals = np.where(self._evidence > 0, self._evidence - FIRST_COST, NO_EVIDENCE)
         cycles = np.maximum(self._duration // taught.periods, 1)
         own = {"evidence": totals / 3, "duration": self._duration, "ago": ago, "cycles": cycles}
-        for name, values in (own | {"unfinished": NO_ACCOUNT}).items():
-            changed[name] = getattr(accounts, name).copy()
+        for name, values in (
+            own | {"unfinished": NO_EVIDENCE, "part_evidence": 0, "part_shares": 0, "motion": SURELY_MOVED}
+        ).items():
+            changed[name] = getattr(hypotheses, name).copy()
             changed[name][..., taught.gestures] = values
-        return replace(accounts, part="occlusion" if totals.max() > 0 else accounts.part, **changed)
+        return replace(hypotheses, part="occlusion" if totals.max() > 0 else hypotheses.part, **changed)
 
     def _take_in(self, ticks: Observations) -> None:
         taught, seen = self._taught, Observations.joined([self._recent or ticks[np.zeros(LAG, int)], ticks])
