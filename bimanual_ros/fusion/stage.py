@@ -11,6 +11,7 @@ from bimanual_ros.fusion.repetitions import Ongoing
 from bimanual_ros.fusion.settings import FusionSettings
 from bimanual_ros.fusion.weighing import Weighed, weighed
 from bimanual_ros.geometry import Array
+from bimanual_ros.records.detections import View
 from bimanual_ros.records.frames import Moment
 from bimanual_ros.records.outcomes import Belief, Gesture, Outcome, Rejection
 from bimanual_ros.records.segments import SegmentEvent
@@ -30,6 +31,8 @@ class Fusion:
         self._settings = settings or FusionSettings()
         self._weights = prior or {}
         self._last: Moment | None = None
+        self._view: View | None = None
+        self._waker = 0  # the person who last made the wake gesture
         self._model_id = ""
         self._labels: tuple[str, ...] = ()
         self._movements = Movements(joined=-np.inf)
@@ -60,11 +63,14 @@ class Fusion:
         if not moment.follows(self._last) or event.model_id != self._model_id:
             rejection = self._movements.interrupt(moment)
             self._restart(event)
+        elif event.view.is_handed_over_from(self._view):
+            rejection = self._movements.interrupt(moment)
+            self._hand_over(event)
         elif self._last:
             usual, self._period = self._period, moment.time - self._last.time
             if self._announced and self._last.time < self._announced.until:
                 self._announced.stalled = max(self._announced.stalled, self._period - usual)
-        self._last = moment
+        self._last, self._view = moment, event.view
         if event.labels:
             found = weighed(event) if len(event.left) else None
             if found or self._leader is not None or moment.time >= self._review_time:
@@ -100,6 +106,12 @@ class Fusion:
         self._announced = None
         self._earliest = np.full(len(labels), -np.inf)
         self._woken = -np.inf
+
+    def _hand_over(self, event: SegmentEvent) -> None:
+        """Someone else's movement begins here. Whoever is armed stays so."""
+        woken = self._woken
+        self._restart(event)
+        self._woken, self._joined, self._movements = woken, -np.inf, Movements(joined=-np.inf)
 
     def _weigh(self, event: SegmentEvent, found: Weighed | None) -> None:
         now, candidates, announced = event.moment.time, self._candidates, self._announced
@@ -177,9 +189,10 @@ class Fusion:
     def _announce(self, event: SegmentEvent, gesture: int, start: float, end: float) -> Gesture | Rejection:
         moment, label, settings = event.moment, event.labels[gesture], self._settings
         confidence = float(self._root[gesture])
+        armed = event.view.person == self._waker and start <= self._woken + settings.armed_time
         if label == settings.wake_gesture:
-            self._woken = moment.time
-        elif settings.wake_gesture and start > self._woken + settings.armed_time and label not in settings.always_armed:
+            self._woken, self._waker = moment.time, event.view.person
+        elif settings.wake_gesture and not armed and label not in settings.always_armed:
             return Rejection(moment, label, confidence, "not armed", start, end)
         hands = self._movements.hands_between(start, end)
         return Gesture(moment, f"{moment.stream:x}-{moment.sequence}", label, confidence, start, end, hands)

@@ -10,6 +10,7 @@ from bimanual_ros.geometry import Array, enclosing
 from bimanual_ros.recognition.hypotheses import NO_HYPOTHESES, SURELY_MOVED, Hypotheses, Scorer
 from bimanual_ros.recognition.model import Model
 from bimanual_ros.recognition.scorers import scoring_of
+from bimanual_ros.records.detections import View
 from bimanual_ros.records.frames import Moment
 from bimanual_ros.records.segments import PARTS, Part, SegmentEvent
 from bimanual_ros.records.tracks import HandTrack, HandTracks, Side
@@ -23,6 +24,7 @@ class Segmenter:
         self._part_start = 0.0
         self._waiting: list[HandTracks] = []  # for the scorer's next step
         self._engaged: list[Side] = []  # as of its last
+        self._view: View | None = None
         self.model = model
 
     @property
@@ -60,8 +62,9 @@ class Segmenter:
         """The hypotheses, and the hands that take part."""
         model.check_detector(tracks.view.detector, tracks.view.hand_kind)
         last, moment = self._last, tracks.moment
-        self._last = moment
-        if not moment.follows(last):
+        handed_over = tracks.view.is_handed_over_from(self._view)
+        self._last, self._view = moment, tracks.view
+        if handed_over or not moment.follows(last):
             self._clear()
             self._hand_seen = moment.time
         elif moment.time - self._hand_seen > DESERTED:
