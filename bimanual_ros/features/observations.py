@@ -71,12 +71,15 @@ class Layout:
         self.gains = np.array([group.gain for group in groups], np.float32)
         self.value_widths = self.widths[self.group_of_value]
         self.value_jitters = self.value_widths * np.repeat([group.jitter for group in groups], sizes).astype(np.float32)
+        self._found: dict[tuple[Group, ...], tuple[Array, Array]] = {}
         self.heading_groups, self.headings = self.find(HEADING)
 
     def find(self, *wanted: Group) -> tuple[Array, Array]:
         """The numbers of these groups, and the columns of their values. The left hand's come first."""
-        numbers = np.flatnonzero([any(group is each for each in wanted) for group in self.groups])
-        return numbers, np.flatnonzero(np.isin(self.group_of_value, numbers))
+        if wanted not in self._found:
+            numbers = np.flatnonzero([any(group is each for each in wanted) for group in self.groups])
+            self._found[wanted] = numbers, np.flatnonzero(np.isin(self.group_of_value, numbers))
+        return self._found[wanted]
 
 
 layout_for = cache(Layout)

@@ -1,7 +1,7 @@
 """From a path through a chain to the evidence for each of its parts.
 
-The weights were fitted by logistic regression through the network, on the development sets of docs/measurements.md.
-The prior of a single taught gesture is in them, so that the network's belief is a probability.
+The weights come from a logistic regression through the network, on the development sets of docs/measurements.md; the
+bases were then set on the yardstick. The prior of a taught gesture is in them, so that a belief is a probability.
 """
 
 from dataclasses import dataclass, replace
@@ -23,27 +23,27 @@ class Scale(NamedTuple):
 
 
 # For one hand and for two. A pose has no motion to go by, so it must fit more closely.
-MOVING = Scale(9.3, -2.9), Scale(10.0, -2.4)
-HELD = Scale(20.0, -12.5), Scale(32.5, -18.3)
-AGREEMENT = np.array([2.3, 2.1, 0.0, 0.0])  # this and the next are by aspect of motion
-MISMATCH = np.array([0.0, 0.4, 0.0, 2.1])
+MOVING = Scale(9.3, -2.9), Scale(10.0, -2.3)
+HELD = Scale(20.0, -12.5), Scale(32.6, -18.8)
+AGREEMENT = np.array([2.1, 1.7, 0.0, 0.0])  # this and the next are by aspect of motion
+MISMATCH = np.array([0.0, 1.1, 0.0, 2.2])
 USUAL_LENGTH = 8  # states
-LENGTH_COST = 1.0  # for the log of the states over that: the more there are, the more a path can pick and choose
+LENGTH_COST = 0.9  # for the log of the states over that: the more there are, the more a path can pick and choose
 POOR_FIT, POOR_FIT_COST = 0.3, 20.0  # where a part fits worse than that, motion soon stops making up for it
-DETOUR_COST = 10.0
-CYCLE_COST = 1.7  # one cycle of a movement that repeats proves less than a whole gesture
-CARRYING_ON_COST = 2.8
+DETOUR_COST = 10.0  # for each unit of fit that the path lost on its way
+CYCLE_COST = 0.9  # one cycle of a movement that repeats proves less than a whole gesture
+CARRYING_ON_COST = 2.8  # for hands that go straight on to something else, as in talking or signing
 CONTACT_ALLOWANCE = 2.5  # for hands that are together throughout, since those are read less well
 PAIR_SHARE = 0.5  # of a hand's
 
 # Against a near miss: the gesture's hand shapes, withdrawn, held, backwards or moved another way.
-MOTION_BASE = 6.1
-MOTION_AGREEMENT = np.array([0.6, 0.0, 0.0, 0.0])
-MOTION_MISMATCH = np.array([0.0, 5.4, 2.1, 0.0])
-MOTION_STILLNESS = np.array([0.7, 0.0, 1.7, 0.0])
-TRANSIT_COST = 4.0
-DAWDLING_COST = 4.8  # for the squared log of the path's duration over the example's, where it is longer
-HURRYING_COST = 2.7  # the same, where it is shorter
+MOTION_BASE = 5.6
+MOTION_AGREEMENT = np.array([0.9, 0.0, 0.0, 0.0])
+MOTION_MISMATCH = np.array([0.0, 5.2, 2.5, 0.0])
+MOTION_STILLNESS = np.array([0.8, 0.0, 1.6, 0.0])
+TRANSIT_COST = 4.0  # for hands that are on their way to or from rest
+DAWDLING_COST = 5.0  # for the squared log of the path's duration over the example's, where it is longer
+HURRYING_COST = 2.2  # the same, where it is shorter
 FADING_COST = 4.5  # for each unit by which the end fits worse than the begin: the gesture was broken off
 STIRRING_COST, STILLEST = 30.0, 0.25  # a pose must be still instead: for each unit of heading, from so much
 COUNTER_SHARPNESS = 4.0  # for each unit of evidence by which a gesture leads a movement that was filed to be ignored

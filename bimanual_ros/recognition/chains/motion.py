@@ -9,7 +9,7 @@ from functools import cache
 
 import numpy as np
 
-from bimanual_ros.features.observations import CHANGE, HEADING, PAIR, TRAJECTORY, Layout, Observations
+from bimanual_ros.features.observations import CHANGE, HEADING, PAIR, PLACE, TRAJECTORY, Layout, Observations
 from bimanual_ros.geometry import Array
 from bimanual_ros.recognition.chains.chains import States
 
@@ -31,14 +31,14 @@ class Comparison:
 @cache
 def _selection(layout: Layout) -> tuple[Array, Array]:
     """Each value's weight in each channel's aspects, flat; and whether it is compared less its mean."""
-    aspects = layout.kind.groups, (TRAJECTORY,), (HEADING,), (CHANGE,)
+    aspects = layout.kind.groups, (TRAJECTORY,), (HEADING,), (CHANGE,), (PLACE,)
     selection = np.zeros((len(layout.group_of_value), PAIR + 1, len(aspects)), np.float32)
     for aspect, groups in enumerate(aspects):
         columns = layout.find(*groups)[1]
         owners = layout.group_of_value[columns]
         shares = layout.gains[owners] / sum(group.gain for group in groups) if len(groups) > 1 else 1
         selection[columns, layout.channels[owners], aspect] = shares / layout.value_widths[columns] ** 2
-    return selection.reshape(len(selection), -1), selection[:, :, :2].sum(axis=(1, 2)) > 0
+    return selection.reshape(len(selection), -1), selection[:, :, [0, 1, -1]].sum(axis=(1, 2)) > 0
 
 
 def compare(seen: Observations, states: States, layout: Layout) -> Comparison:
@@ -49,10 +49,15 @@ def compare(seen: Observations, states: States, layout: Layout) -> Comparison:
     both = np.stack([seen.values, states.means])
     both -= centred * (both * weights).sum(axis=1, keepdims=True) / (weights.sum(axis=0) + 1e-6)
     products = (both[[0, 0, 1]] * both[[1, 0, 1]] * weights) @ selection
-    crossed, own, taught = products.reshape(3, len(seen), PAIR + 1, -1)
+    products = products.reshape(3, len(seen), PAIR + 1, -1)
 
     hand_weights = group_weights[:, layout.heading_groups]
     noise = NOISE * (hand_weights.sum() + 1e-3)
+    # A trajectory goes astray where the tracker slips, and a place where the face does. The better of the two counts.
+    crossed, own, taught = products.sum(axis=(1, 2))[:, [1, -1]]
+    misfits = (own + taught - 2 * crossed) / (own + taught + noise[1])
+    by_place = misfits[1] < misfits[0] and group_weights[:, layout.find(PLACE)[0]].sum() > hand_weights.sum() / 2
+    crossed, own, taught = products[..., [0, -1 if by_place else 1, 2, 3]]
     own_power, taught_power = own.sum(axis=(0, 1)), taught.sum(axis=(0, 1))
     power = own_power + taught_power + noise
     vertical = np.abs(both[:, :, layout.headings[1::2]])
