@@ -59,7 +59,7 @@ class Overlay:
         if gesture := outcome.gesture:
             self._banner = gesture.moment, f"{gesture.label}  {gesture.confidence:.0%}", GREEN
         elif rejection := outcome.rejection:
-            self._banner = rejection.moment, f"ignored: {rejection.reason} (nearest: {rejection.nearest_label})", DARK
+            self._banner = rejection.moment, str(rejection), DARK
 
 
 class _Canvas:

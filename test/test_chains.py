@@ -1,5 +1,6 @@
 """The numeric kernels of the default scorer, against their plain formulas and against enumeration."""
 
+import pickle
 from dataclasses import replace
 from itertools import combinations_with_replacement, pairwise
 
@@ -9,7 +10,7 @@ from performances import example, shown, tracks_of
 
 from bimanual_ros.features.blobs import BLOBS
 from bimanual_ros.features.landmarks import LANDMARKS
-from bimanual_ros.features.observations import TRAJECTORY, Observations, layout_for, observe
+from bimanual_ros.features.observations import TRAJECTORY, Layout, Observations, layout_for, observe
 from bimanual_ros.features.packed import PackedTracks, pack
 from bimanual_ros.features.ticks import TICK, Motion, resample
 from bimanual_ros.recognition.chains import emissions, viterbi
@@ -20,6 +21,7 @@ from bimanual_ros.recognition.chains.motion import ASPECTS, compare
 from bimanual_ros.recognition.chains.periods import period
 from bimanual_ros.recognition.chains.runs import Run
 from bimanual_ros.recognition.chains.takes import ticks_with_motion
+from bimanual_ros.recognition.examples import Example
 from bimanual_ros.recognition.parts import RARITY, part_messages
 from bimanual_ros.recognition.strokes import stroke, ticks_of
 from bimanual_ros.records.segments import PARTS
@@ -248,3 +250,17 @@ def test_packed_tracks_read_back_as_they_were():
             assert (twin.side, twin.state) == (hand.side, hand.state)
             assert (*twin.box, *twin.velocity, *twin.shape) == pytest.approx((*hand.box, *hand.velocity, *hand.shape))
             assert np.array_equal(twin.silhouette, hand.silhouette)
+
+
+def test_a_kind_that_came_from_another_process_finds_its_groups():
+    sent = pickle.loads(pickle.dumps(LANDMARKS))
+    assert sent.groups[0] is not LANDMARKS.groups[0]
+    assert len(Layout(LANDMARKS).find(sent.groups[0])[0]) == 2  # one for each hand
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_way_down_is_cut_off_a_take_that_starts_with_the_hands_raised(seed):
+    tracks, (span,) = shown("spread", seed=seed)
+    late = [frame for frame in tracks if frame.moment.time >= span.start - 0.1]
+    end = stroke(*ticks_of(Example("spread", "late", late))).stop * TICK + late[0].moment.time
+    assert span.end - 0.2 < end < span.end + 0.45

@@ -81,10 +81,7 @@ def _rejections(result: Result) -> Lines:
         start, end = result.origin + float(rejection.start), result.origin + float(rejection.end)
         times = {"start": start, "end": end, "decided": result.time}
         nearest = {"nearest": rejection.nearest_label, "confidence": float(rejection.confidence)}
-        yield (
-            {"rejected": rejection.reason, **nearest, **times},
-            f"ignored: {rejection.reason} (nearest: {rejection.nearest_label})",
-        )
+        yield {"rejected": rejection.reason, **nearest, "missing": rejection.missing, **times}, str(rejection)
 
 
 def _postures(result: Result) -> Lines:

@@ -77,7 +77,7 @@ class Layout:
     def find(self, *wanted: Group) -> tuple[Array, Array]:
         """The numbers of these groups, and the columns of their values. The left hand's come first."""
         if wanted not in self._found:
-            numbers = np.flatnonzero([any(group is each for each in wanted) for group in self.groups])
+            numbers = np.flatnonzero([group in wanted for group in self.groups])
             self._found[wanted] = numbers, np.flatnonzero(np.isin(self.group_of_value, numbers))
         return self._found[wanted]
 

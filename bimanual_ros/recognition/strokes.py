@@ -69,8 +69,8 @@ def _without_rest(height: Array, engaged: Array, rows: Array, until_end: bool) -
     level = floor + max(REST_BAND[0], REST_BAND[1] * lift)
     # With no face to show where rest is, hands that start high and stay in view may have sunk as their gesture.
     sinks = height[0] > level and until_end and np.isnan(rows["face"]).all()
-    if lift < LEAST_LIFT or min(height[0], height[-1]) > level or sinks:
-        moving = engaged.max(axis=1) > 0.5
+    moving = engaged.max(axis=1) > 0.5
+    if lift < LEAST_LIFT or min(height[0], height[-1]) > level or (sinks and not _done_before_sinking(height, moving)):
         run = longest_run(moving, LONGEST_LOSS) if moving.sum() * TICK >= SHORTEST_STROKE else slice(0, len(height))
         never = np.zeros(len(height), bool)
         return run if until_end or len(height) < 2 else _without_travel(height, run, never, never)
@@ -82,6 +82,12 @@ def _without_rest(height: Array, engaged: Array, rows: Array, until_end: bool) -
     low = (height < np.percentile(height[run], 30) - BELOW_STROKE) & ~raised
     # A gesture may end low, as one that pushes down does. Only a halt that is nearly at rest is on the way there.
     return _without_travel(height, run, low, low & (height < floor + LEAST_LIFT))
+
+
+def _done_before_sinking(height: Array, moving: Array) -> bool:
+    """Whether the hands made a whole movement where they started, and only then sank and came to rest."""
+    high = np.argmax(height < height[0] - REST_BAND[0])
+    return bool(moving[:high].sum() * TICK > SHORTEST_STROKE and not moving[-round(SHORTEST_STROKE / TICK) :].any())
 
 
 def _without_travel(height: Array, run: slice, on_way_up: Array, on_way_down: Array) -> slice:

@@ -37,6 +37,8 @@ class HandKind:
     def __post_init__(self) -> None:
         if not self.groups or not all(group.length > 0 and group.width > 0 and group.gain > 0 for group in self.groups):
             raise InputError(f"hand kind {self.name}: needs groups, each with a length, width and gain above 0")
+        if len({group.name for group in self.groups}) < len(self.groups):
+            raise InputError(f"hand kind {self.name}: each group needs a name of its own")
         if not all(0 <= index < self.shape_length for index in self.handed):
             raise InputError(f"hand kind {self.name}: handed must count among its {self.shape_length} values, from 0")
 

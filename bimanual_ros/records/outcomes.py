@@ -61,6 +61,10 @@ class Rejection:
     end: float  # s
     missing: str = ""  # of the nearest gesture, when the rest of it was seen: one of PARTS, or "motion"
 
+    def __str__(self) -> str:
+        missing = f", without its {self.missing}" if self.missing else ""
+        return f"ignored: {self.reason} (nearest: {self.nearest_label}{missing})"
+
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
