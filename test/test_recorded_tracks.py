@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 from dataclasses import asdict, replace
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -181,8 +182,8 @@ def test_images_come_before_hands_and_hands_before_the_debug_image(tmp_path):
         read(write_tracks(tmp_path / "two", [frame()], ["/a/hands", "/b/hands"]))
 
 
+@pytest.mark.skipif(not find_spec("setuptools"), reason="needs setuptools")  # importing it here would replace distutils
 def test_a_package_built_for_pip_records_tracks(recorded, tmp_path):
-    pytest.importorskip("setuptools")
     source = tmp_path / "source"
     for name in ("bimanual_ros", "msg"):
         shutil.copytree(ROOT / name, source / name)
