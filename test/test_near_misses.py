@@ -51,6 +51,8 @@ def test_the_same_hands_moved_another_way_are_rejected_for_their_motion():
         "incomplete",
         "motion",
     )
+    said = next(str(each.rejection) for each in results if each.rejection)
+    assert said == "ignored: incomplete (nearest: apart, without its motion)"
 
 
 @pytest.mark.parametrize(
