@@ -130,10 +130,3 @@ def test_in_a_grey_picture_noise_in_the_colour_does_not_hide_a_change():
     changes.add(ASIDE)
     image = cv2.rectangle(WALL.copy(), (0, 200), (640, 480), (120, 120, 116), cv2.FILLED)
     assert changes.take(picture(0, image), SIZE, None, [], FACE)
-
-
-def test_a_fast_missed_hand_is_searched_for_less_often_and_its_own_change_is_not_new():
-    hand = advance(tracklet(), 0.01, speed=4)
-    hand.miss()
-    planner = Planner(hand)
-    assert len(planner.run(0.5)) == len(planner.run(0.5, changed(272, 208, 332, 272))) == 4

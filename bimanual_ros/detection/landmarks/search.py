@@ -130,9 +130,7 @@ class Search:
         if picture.time - self._new_time < gap:
             return None
         self._new_time, face = picture.time, self._operator.face
-        # A fast hand is followed by its colour even while the networks miss it.
-        followed = (each for each in self._pair.tracklets if not each.missed or each.speed > FAST)
-        ignored = [square(*each.centre, OWN_CHANGE * each.size) for each in followed]
+        ignored = [square(*each.centre, OWN_CHANGE * each.size) for each in self._pair.tracklets if not each.missed]
         box = self._change(self._new, picture, [*ignored, face.box] if face and not covered else ignored, like=face)
         self._emerging_tries = self._emerging_tries + 1 if box and covered else 0
         if not box:
