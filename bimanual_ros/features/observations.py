@@ -81,6 +81,10 @@ class Layout:
             self._found[wanted] = numbers, np.flatnonzero(np.isin(self.group_of_value, numbers))
         return self._found[wanted]
 
+    def magnitudes(self, values: Array, group: Group) -> Array:
+        """Instants x hands: the length of a group that each hand has."""
+        return np.linalg.norm(values[:, self.find(group)[1]].reshape(len(values), PAIR, -1), axis=2)
+
 
 layout_for = cache(Layout)
 

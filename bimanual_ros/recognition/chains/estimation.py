@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bimanual_ros.features.observations import CHANGE, PAIR, PLACE, Layout, Observations
+from bimanual_ros.features.observations import CHANGE, HEADING, PAIR, PLACE, Layout, Observations
 from bimanual_ros.geometry import Array
 from bimanual_ros.recognition.chains.chains import Chain, States
 from bimanual_ros.recognition.chains.takes import Take
@@ -64,8 +64,5 @@ def parts(touching: Array) -> Array:
 
 def _briskness(seen: Observations, hands: Array, layout: Layout) -> Array:
     """For each tick: 0 where the hands are held, 1 or more where one moves or changes its shape."""
-    headings, changes = (
-        np.linalg.norm(seen.values[:, columns].reshape(len(seen), PAIR, -1), axis=2)
-        for columns in (layout.headings, layout.find(CHANGE)[1])
-    )
+    headings, changes = layout.magnitudes(seen.values, HEADING), layout.magnitudes(seen.values, CHANGE)
     return (np.maximum(headings / BRISK_HEADING, changes / BRISK_CHANGE) * hands * seen.present[:, :PAIR]).max(axis=1)

@@ -66,11 +66,7 @@ def compare(seen: Observations, states: States, layout: Layout) -> Comparison:
         agreement=2 * crossed / power,
         mismatch=(own + taught - 2 * crossed) / power,
         stillness=np.maximum(np.log((taught_power + noise) / (own_power + noise)), 0),
-        speed=float(
-            (np.linalg.norm(seen.values[:, layout.headings].reshape(-1, PAIR, 2), axis=2) * hand_weights)
-            .max(axis=1)
-            .mean()
-        ),
+        speed=float((layout.magnitudes(seen.values, HEADING) * hand_weights).max(axis=1).mean()),
         transit=float((excess * hand_weights).sum() / (hand_weights.sum() + 1e-3)),
     )
 

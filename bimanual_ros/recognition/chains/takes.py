@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bimanual_ros.features.observations import PAIR, TRAJECTORY, Layout, Observations, layout_for
+from bimanual_ros.features.observations import HEADING, PAIR, TRAJECTORY, Layout, Observations, layout_for
 from bimanual_ros.features.ticks import Motion
 from bimanual_ros.geometry import Array
 from bimanual_ros.recognition.chains.periods import period
@@ -82,7 +82,7 @@ def _hold(ticks: Observations, core: slice, layout: Layout) -> tuple[slice | Non
     columns = layout.find(layout.kind.groups[0], TRAJECTORY)[1]
     values = (seen.values / layout.value_widths)[:, columns].reshape(len(seen), PAIR, -1)
     drift = np.linalg.norm(values - np.median(values, axis=0), axis=2)
-    speed = np.linalg.norm(seen.values[:, layout.headings].reshape(len(seen), PAIR, -1), axis=2)
+    speed = layout.magnitudes(seen.values, HEADING)
     steady = drift < max(POSE_DRIFT, layout.kind.groups[0].jitter)
     still = (steady & (speed < POSE_HEADING) & (seen.present[:, :PAIR] > 0))[:, hands].all(axis=1)
     if not still.any():
