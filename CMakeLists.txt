@@ -27,6 +27,7 @@ ament_get_python_install_dir(python_dir)
 install(DIRECTORY ${PROJECT_NAME} DESTINATION ${python_dir} PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY msg/ DESTINATION ${python_dir}/${PROJECT_NAME}/definitions)
 install(DIRECTORY config launch DESTINATION share/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY rviz DESTINATION share/${PROJECT_NAME} OPTIONAL)
 
 # Each program names the Python that built it, so that it finds the pip-only libraries from any shell.
 function(install_program name module destination)

@@ -28,6 +28,7 @@
   <exec_depend>rosgraph_msgs</exec_depend>
   <exec_depend>rosidl_default_runtime</exec_depend>
   <exec_depend>std_srvs</exec_depend>
+  <exec_depend>visualization_msgs</exec_depend>
 
   <!-- ai-edge-litert, hmmlearn and rosbags come from pip: scripts/setup installs them beside these. -->
   <exec_depend>python3-numpy</exec_depend>
