@@ -7,7 +7,6 @@ python benchmarks/position.py finger HANDPOSE3D
 
 import re
 import sys
-import tomllib
 from collections import Counter, defaultdict
 from dataclasses import replace
 from itertools import product
@@ -15,6 +14,11 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+
+if sys.version_info >= (3, 11):
+    import tomllib
+else:
+    import tomli as tomllib
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "test"))
 

@@ -19,7 +19,7 @@ def test_the_tree_gives_the_marginals_of_brute_force_enumeration(seed):
     prior, evidence, matrix = rng.dirichlet(np.ones(size)), rng.lognormal(0, 3, (3, size)), link(size, noise)
     joint = np.zeros((size,) * 4)
     for root, *children in product(range(size), repeat=4):
-        joint[root, *children] = prior[root] * (matrix[root, children] * evidence[range(3), children]).prod()
+        joint[(root, *children)] = prior[root] * (matrix[root, children] * evidence[range(3), children]).prod()
     joint /= joint.sum()
     marginals = tree(prior, evidence, noise)
     assert marginals.root == pytest.approx(joint.sum(axis=(1, 2, 3)))

@@ -21,7 +21,7 @@ _NO_BOX = (np.nan,) * 4
 
 
 @cache
-def _row_type(kind: HandKind) -> np.dtype[Any]:
+def _row_type(kind: HandKind) -> "np.dtype[Any]":
     hand = [
         ("id", "<i4"),
         ("state", "u1"),

@@ -5,7 +5,7 @@ import signal
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, Self
+from typing import Any
 
 import rclpy
 from rclpy.action import ActionClient
@@ -103,7 +103,7 @@ class TeachClient:
         self._undo = self._node.create_client(Trigger, "undo_example")
         self._forget = self._node.create_client(ForgetGesture, "forget_gesture")
 
-    def __enter__(self) -> Self:
+    def __enter__(self) -> "TeachClient":
         found = self._teach.wait_for_server(DISCOVERY_PATIENCE) and self._forget.wait_for_service(DISCOVERY_PATIENCE)
         if not found or not is_answered(self._node, self._executor.spin_once):
             raise _no_graph(self.namespace)
