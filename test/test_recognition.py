@@ -200,6 +200,13 @@ def test_the_review_names_a_movement_under_none_that_resembles_a_gesture(ignored
     assert [str(each).split(",")[0] for each in findings] == [f"_none/7: looks like {label}" for label in crowded]
 
 
+def test_only_a_correction_makes_a_model_with_nothing_but_movements_to_ignore():
+    unwanted = example("spread", 0, filed_as="_none")
+    assert teach([replace(unwanted, name="correction 1")]).labels == ()
+    with pytest.raises(InputError, match="no example of a gesture"):
+        teach([unwanted])
+
+
 def test_the_prior_alone_changes_the_events():
     tracks = shown("spread", "cross")[0]
     assert labels(model_of(), tracks) == ["spread", "cross"]

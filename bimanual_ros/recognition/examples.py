@@ -12,6 +12,7 @@ from bimanual_ros.records.tracks import HandTracks
 
 IGNORED_LABEL = "_none"
 POSTURE_PREFIX = "_postures/"
+CORRECTION_PREFIX = "correction "  # of the name of an example that was taught to mend a mistake
 
 
 def thinned(count: int, most: int) -> Array:
@@ -36,6 +37,10 @@ class Example:
     @property
     def is_gesture(self) -> bool:
         return names_a_gesture(self.label)
+
+    @property
+    def is_correction(self) -> bool:
+        return self.name.startswith(CORRECTION_PREFIX)
 
     @property
     def shows_a_hand(self) -> bool:

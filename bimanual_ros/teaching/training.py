@@ -24,7 +24,8 @@ def teach_and_review(examples: Iterable[Example], options: TeachingSettings) -> 
 
 def _taught(examples: tuple[Example, ...], options: TeachingSettings) -> tuple[Model, Lessons]:
     options.check()
-    if all(example.label == IGNORED_LABEL for example in examples):
+    # A correction may stand alone: it is for a built-in gesture.
+    if all(example.label == IGNORED_LABEL and not example.is_correction for example in examples):
         raise InputError("there is no example of a gesture to teach from")
     digest = hashlib.sha256(repr(options).encode())
     detector, kind = examples[0].packed.detector, examples[0].packed.kind
