@@ -34,7 +34,7 @@ NODES = {  # the settings that each node has as parameters, beside `replay`
     "segmentation": _of("segmentation"),
     "tracker": _of("tracker"),
     "segmenter": ("model", *_of("postures", "teaching")),
-    "fusion": _of("fusion"),
+    "fusion": (*_of("fusion"), "history", "history_size"),
     "recorder": ("record", "labels", "wait_for_subscribers"),
 }
 

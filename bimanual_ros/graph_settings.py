@@ -22,3 +22,9 @@ class GraphSettings(Settings):
     record: str = setting("", "In a replay, a new bag folder for the outputs.")
     labels: str = setting("", "In a replay, a CSV of label, start and end to score the gestures against.")
     wait_for_subscribers: int = setting(0, "A replay waits for this many subscribers to `gesture`.", limits=(0, 100))
+    history: bool = setting(
+        True, "Keep recent events and rejections with their tracks, for `bimanual history`.", live=True
+    )
+    history_size: int = setting(
+        100, "How many events the history keeps, and as many rejections.", limits=(1, 10000), live=True
+    )

@@ -98,3 +98,7 @@
     # labels: ""
     ## A replay waits for this many subscribers to `gesture` (0 to 100).
     # wait_for_subscribers: 0
+    ## Keep recent events and rejections with their tracks, for `bimanual history`.
+    # history: true
+    ## How many events the history keeps, and as many rejections (1 to 10000).
+    # history_size: 100
