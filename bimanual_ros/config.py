@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from bimanual_ros.addressing import settings_in
+from bimanual_ros.builtin.settings import BuiltinSettings
 from bimanual_ros.declarations import DECLARATIONS, SETTINGS_CLASSES, declaration, parse_value
 from bimanual_ros.detection.settings import SegmentationSettings
 from bimanual_ros.errors import naming
@@ -31,6 +32,7 @@ class Config:
         self.camera = self.settings(CameraSettings)
         self.segmentation = self.settings(SegmentationSettings)
         self.tracker = self.settings(TrackerSettings)
+        self.builtin = self.settings(BuiltinSettings)
         self.fusion = self.settings(FusionSettings)
         self.postures = self.settings(PostureSettings)
         self.teaching = self.settings(TeachingSettings)

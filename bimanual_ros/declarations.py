@@ -3,6 +3,7 @@
 import difflib
 from typing import Any
 
+from bimanual_ros.builtin.settings import BuiltinSettings
 from bimanual_ros.detection.settings import SegmentationSettings
 from bimanual_ros.errors import InputError
 from bimanual_ros.fusion.settings import FusionSettings
@@ -17,6 +18,7 @@ SETTINGS_CLASSES: dict[str, type[Settings]] = {
     "camera": CameraSettings,
     "segmentation": SegmentationSettings,
     "tracker": TrackerSettings,
+    "builtin": BuiltinSettings,
     "fusion": FusionSettings,
     "postures": PostureSettings,
     "teaching": TeachingSettings,
@@ -33,7 +35,7 @@ NODES = {  # the settings that each node has as parameters, beside `replay`
     "camera": (*_of("camera"), "source", "image_topic", "camera_frame", "calibration", "rate", "clock"),
     "segmentation": _of("segmentation"),
     "tracker": _of("tracker"),
-    "segmenter": ("model", *_of("postures", "teaching")),
+    "segmenter": ("model", *_of("builtin", "postures", "teaching")),
     "fusion": (*_of("fusion"), "history", "history_size"),
     "recorder": ("record", "labels", "wait_for_subscribers"),
 }

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from bimanual_ros.builtin.stage import labels_of, require_landmarks, segmenter_for
 from bimanual_ros.config import Config
 from bimanual_ros.detection.detector import Detector
 from bimanual_ros.detection.detectors import DETECTORS
@@ -21,7 +22,6 @@ from bimanual_ros.locating.locator import Locator
 from bimanual_ros.locating.sampling import with_depth
 from bimanual_ros.postures.stage import PostureStage
 from bimanual_ros.recognition.model import Model
-from bimanual_ros.recognition.segmenter import Segmenter
 from bimanual_ros.records.calibration import Calibration
 from bimanual_ros.records.detections import HandDetections
 from bimanual_ros.records.frames import Frame, Moment
@@ -43,7 +43,7 @@ from bimanual_ros.tracking.tracker import Tracker
 
 @dataclass(frozen=True, slots=True)
 class Result:
-    """What the stages made of one frame. With no model, there is no segment and no outcome."""
+    """What the stages made of one frame. With no gesture to recognise, there is no segment and no outcome."""
 
     frame: Frame | None  # None for hands that came without an image
     origin: float  # s from the source's first frame to this stream's; 0 until time jumps
@@ -79,7 +79,7 @@ def config_for(model: Model, config: Config) -> Config:
 
 
 class Pipeline:
-    """Tracks hands; recognises gestures, given a model or its file; and held hand shapes, with `postures`."""
+    """Tracks hands, and recognises the gestures of a model and of the `builtin` setting; with `postures`, those too."""
 
     def __init__(
         self,
@@ -102,10 +102,15 @@ class Pipeline:
             self._check_own(detector)
         elif self.model and (self.model.detector in DETECTORS or "detector" in self.config.given):
             self.config = config_for(self.model, self.config)
-        if self.model:
-            self.config.fusion.check_labels(self.model.labels)
+        if self.model or self.labels:
+            self.config.fusion.check_labels(self.labels)
         self._segmentation: Segmentation | None = None
         self.restart()
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """The gestures that can be announced: the taught ones, then the built-in ones that are on."""
+        return labels_of(self.model, self.config.builtin.names)
 
     def _check_own(self, detector: Detector) -> None:
         name, kind = getattr(detector, "name", None), getattr(detector, "kind", None)
@@ -117,6 +122,8 @@ class Pipeline:
             self.model.check_detector(name, kind)
         if self._wants_postures:
             kind.require_fingers("postures")
+        if self.config.builtin.names:
+            require_landmarks(name, kind)
 
     def load_detector(self) -> Segmentation:
         """The first image does this too. Recorded tracks and `feed_hands` need no detector, and so no download."""
@@ -130,7 +137,7 @@ class Pipeline:
         if self._segmentation:
             self._segmentation.restart()
         self._tracker = Tracker(self.config.tracker)
-        self._segmenter = Segmenter(self.model)
+        self._segmenter = segmenter_for(self.model, self.config.builtin.names)
         self._fusion = Fusion(self.config.fusion)
         self._postures = PostureStage(self.model, self.config.postures) if self._wants_postures else None
         self._locator = Locator()
@@ -149,7 +156,7 @@ class Pipeline:
         if self._postures:
             tracks.view.hand_kind.require_fingers("postures")
         postures = self._postures.step(tracks) if self._postures else None
-        if not self.model:
+        if not (self.model or self._segmenter.labels):
             return Result(frame, origin, tracks, postures=postures)
         segment = self._segmenter.step(tracks)
         outcome = self._fusion.step(segment)

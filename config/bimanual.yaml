@@ -41,6 +41,11 @@
     ## How long a hand is believed to be behind the other with no sign of it (0 to 60 s).
     # occluded_time: 2.0
 
+    ######## builtin
+    ## Ready-made gestures to recognise: all, or any of stop, wave, thumbs_up, thumbs_down, point, time_out,
+    ## crossed_arms.
+    # builtin: []
+
     ######## fusion
     ## The belief network (tree | memory | loopy).
     # network: "memory"

@@ -21,6 +21,9 @@ def add_settings(parser: argparse.ArgumentParser, *names: str) -> None:
         meaning = declared.meaning.replace("%", "%%")
         if isinstance(declared.default, bool):
             group.add_argument(*flags, dest=f"setting_{name}", action="store_const", const="true", help=meaning)
+        elif isinstance(declared.default, tuple):
+            help_text = f"{meaning} Repeatable."
+            group.add_argument(*flags, dest=f"setting_{name}", action="append", metavar="LABEL", help=help_text)
         else:
             metavar = "|".join(map(str, declared.choices)) or name.rpartition("_")[2].upper()
             group.add_argument(*flags, dest=f"setting_{name}", metavar=metavar, help=meaning)
@@ -36,7 +39,9 @@ def config_from(arguments: argparse.Namespace) -> Config:
         if not equals:
             raise InputError(f"--set {assignment}: expected NAME=VALUE")
         typed[name.strip().removesuffix(":").replace("-", "_")] = text
-    typed |= {name: text for name in DECLARATIONS if (text := vars(arguments).get(f"setting_{name}")) is not None}
+    for name in DECLARATIONS:
+        if (given := vars(arguments).get(f"setting_{name}")) is not None:
+            typed[name] = given if isinstance(given, str) else ",".join(given)
     config = load_config(arguments.config, arguments.namespace or NAMESPACE) if arguments.config else Config()
     return config.replace(**{name: parse_value(name, text) for name, text in typed.items()})
 

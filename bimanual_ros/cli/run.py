@@ -26,13 +26,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--model", type=Path, help="a file written by `train` or `teach`")
     parser.add_argument("--rejected", action="store_true", help="also say which movements were ignored, and why")
     parser.add_argument("--postures", action="store_true", help="also say when a hand takes or leaves a posture")
-    add_settings(parser, "strictness", "pointer", "calibration", "depth_topic")
+    add_settings(parser, "builtin", "strictness", "pointer", "calibration", "depth_topic")
 
 
 def run(arguments: argparse.Namespace) -> None:
     config, pointer = config_from(arguments), _PointerChanges()
-    if not (arguments.model or arguments.postures or config.postures.pointer):
-        raise InputError("run needs a --model, which `bimanual train` writes; only --postures and --pointer do without")
+    if not (arguments.model or config.builtin.names or arguments.postures or config.postures.pointer):
+        raise InputError(
+            "run needs a --model, which `bimanual train` writes, or --builtin all;"
+            " only --postures and --pointer do without"
+        )
     if config.camera.depth_topic and not all(map(is_bag, arguments.sources)):
         logging.getLogger(__name__).warning("depth_topic is read only from bags; videos and cameras go without depth")
     with playing(Pipeline(arguments.model, config, postures=arguments.postures), arguments) as results:

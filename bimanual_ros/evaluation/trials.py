@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
+from bimanual_ros.builtin.stage import segmenter_for
 from bimanual_ros.config import Config
 from bimanual_ros.errors import InputError
 from bimanual_ros.evaluation.folds import Fold
@@ -14,12 +15,11 @@ from bimanual_ros.parallel import on_all_cores
 from bimanual_ros.pipeline import Pipeline
 from bimanual_ros.recognition.examples import Example
 from bimanual_ros.recognition.model import Model
-from bimanual_ros.recognition.segmenter import Segmenter
 from bimanual_ros.sources.source import Source
 from bimanual_ros.teaching.training import teach
 
 
-def score_recordings(model: Path, truths: Mapping[str, Sequence[Truth]], config: Config) -> Iterator[Trial]:
+def score_recordings(model: Path | None, truths: Mapping[str, Sequence[Truth]], config: Config) -> Iterator[Trial]:
     """A trial for each recording that `truths` names, on all cores."""
     return on_all_cores(partial(_score_alone, model, config), list(truths.items()))
 
@@ -41,7 +41,7 @@ def score_recording(
             f"{name}: lasts {duration:.1f} s, but {late[0].label} is labelled at {late[0].start:g} s;"
             " labels count seconds from the first frame"
         )
-    return Trial(name, duration, pipeline.model.labels if pipeline.model else (), truths, events, timeline)
+    return Trial(name, duration, pipeline.labels, truths, events, timeline)
 
 
 def cross_validate(folds: Sequence[Fold], config: Config) -> Iterator[list[Trial]]:
@@ -49,7 +49,7 @@ def cross_validate(folds: Sequence[Fold], config: Config) -> Iterator[list[Trial
     return on_all_cores(partial(_fold_trials, config), folds)
 
 
-def _score_alone(model: Path, config: Config, recording: tuple[str, Sequence[Truth]]) -> Trial:
+def _score_alone(model: Path | None, config: Config, recording: tuple[str, Sequence[Truth]]) -> Trial:
     return score_recording(Pipeline(model, config), *recording)
 
 
@@ -59,7 +59,7 @@ def _fold_trials(config: Config, fold: Fold) -> list[Trial]:
 
 
 def _example_trial(model: Model, config: Config, example: Example) -> Trial:
-    segmenter, fusion = Segmenter(model), Fusion(config.fusion)
+    segmenter, fusion = segmenter_for(model, config.builtin.names), Fusion(config.fusion)
     timeline, events = Timeline(), []
     for tracks in example.tracks:
         outcome = fusion.step(segment := segmenter.step(tracks))
@@ -68,4 +68,4 @@ def _example_trial(model: Model, config: Config, example: Example) -> Trial:
             events.append(Event.of(outcome.gesture))
     duration = example.tracks[-1].moment.time
     truths = [Truth(example.label, 0.0, duration)]
-    return Trial(f"{example.label}/{example.name}", duration, model.labels, truths, events, timeline)
+    return Trial(f"{example.label}/{example.name}", duration, segmenter.labels, truths, events, timeline)

@@ -1,5 +1,6 @@
 """The segmenter stage, which alone holds the model: hands in; segments, postures and the pointer out."""
 
+from bimanual_ros.builtin.stage import segmenter_for
 from bimanual_ros.config import Config
 from bimanual_ros.errors import InputError, naming
 from bimanual_ros.postures.stage import PostureStage
@@ -25,15 +26,18 @@ class SegmenterNode(ModelNode):
         self.model: Model | None = None
         self.holds: set[str] = set()  # why recognition is off: "paused", "teaching"
         self._detector = ""
-        self._stage = Segmenter(None)
+        self._idle = Segmenter(None)
         self._released = True
         if self.config.graph.model or self.model_path.exists():
-            self.model = self._stage.model = graph.starting_model(self.model_path)
-            self.config.fusion.check_labels(self.model.labels)  # fusion's node never sees the model
+            self.model = graph.starting_model(self.model_path)
+        self._stage = segmenter_for(self.model, self.config.builtin.names)
+        if self.model or self._stage.labels:
+            self.config.fusion.check_labels(self._stage.labels)  # fusion's node never sees the model
         else:
             self.get_logger().info(
                 "No gestures are taught yet, so hands are only tracked. Teach one with `bimanual teach LABEL`, "
-                "or run `bimanual train EXAMPLES --output FILE` and launch with model:=FILE."
+                "or run `bimanual train EXAMPLES --output FILE` and launch with model:=FILE. "
+                "builtin:=all needs no teaching."
             )
         self._postures = PostureStage(self.model, self.config.postures)
         self._segments, self._posture = self.outlet(SEGMENTS), self.outlet(POSTURE)
@@ -62,20 +66,21 @@ class SegmenterNode(ModelNode):
             self._detector = tracks.view.detector
             self.swap(self.model)  # which checks the detector
         self._teaching.offer(tracks)
-        self._segments.send(self._stage.step(tracks))
+        self._segments.send((self._idle if self.holds else self._stage).step(tracks))
         if not self.holds:
             self._released = False
             self._send(self._postures.step(tracks))
 
     def in_use(self) -> InUse:
-        return InUse(self.model, self.config.fusion, self._detector)
+        return InUse(self.model, self.config.fusion, self._detector, self.config.builtin.names)
 
     def swap(self, model: Model | None) -> None:
         with naming(self.model_path):
             self.in_use().check(model.labels if model else (), model.detector if model else self._detector)
+            stage = segmenter_for(model, self.config.builtin.names)
         with self.lock:
             self.model = self._postures.model = model
-            self._stage.model = None if self.holds else model
+            self._stage = stage
 
     def hold(self, reason: str, on: bool) -> None:
         """With no model the segmenter tells fusion nothing, on whichever host that runs."""
@@ -83,7 +88,7 @@ class SegmenterNode(ModelNode):
             held = bool(self.holds)
             self.holds = self.holds | {reason} if on else self.holds - {reason}
             if bool(self.holds) != held:
-                self._stage.model = None if self.holds else self.model
+                self._stage.restart()
                 self._release()
 
     def pause(self, on: bool) -> None:
@@ -98,7 +103,7 @@ class SegmenterNode(ModelNode):
         """A graph that began with no model may still lack the gestures that its settings name."""
         try:
             if self.model:
-                self.config.fusion.check_labels(self.model.labels)
+                self.config.fusion.check_labels(self._stage.labels)
         except InputError as error:
             return str(error)
         return ""
@@ -111,7 +116,9 @@ class SegmenterNode(ModelNode):
         return warning
 
     def activity(self) -> str:
-        return " and ".join(sorted(self.holds)) or ("running" if self.model else "no gestures are taught yet")
+        return " and ".join(sorted(self.holds)) or (
+            "running" if self.model or self._stage.labels else "no gestures are taught yet"
+        )
 
     def watch(self) -> None:
         super().watch()

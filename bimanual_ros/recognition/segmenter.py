@@ -20,11 +20,6 @@ DESERTED = 1.5  # s without a hand, after which there is nothing to follow
 
 class Segmenter:
     def __init__(self, model: Model | None) -> None:
-        self._part: Part = "rest"
-        self._part_start = 0.0
-        self._waiting: list[HandTracks] = []  # for the scorer's next step
-        self._engaged: list[Side] = []  # as of its last
-        self._view: View | None = None
         self.model = model
 
     @property
@@ -34,9 +29,25 @@ class Segmenter:
     @model.setter
     def model(self, model: Model | None) -> None:
         self._model = model
-        self._last: Moment | None = None
+        self._load(model)
+        self.restart()
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self._model.labels if self._model else ()
+
+    def _load(self, model: Model | None) -> None:
         if model and model.labels:
             self._scorer: Scorer = scoring_of(model.options.scorer).scorer(model.fitted, model.kind)
+
+    def restart(self) -> None:
+        """The next frame follows nothing."""
+        self._part: Part = "rest"
+        self._part_start = 0.0
+        self._waiting: list[HandTracks] = []  # for the scorer's next step
+        self._engaged: list[Side] = []  # as of its last
+        self._view: View | None = None
+        self._last: Moment | None = None
 
     def step(self, tracks: HandTracks) -> SegmentEvent:
         model, moment = self._model, tracks.moment

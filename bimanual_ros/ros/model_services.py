@@ -17,6 +17,7 @@ from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
 from bimanual_ros.action import Teach
+from bimanual_ros.builtin.stage import in_force, labels_of
 from bimanual_ros.errors import InputError, naming
 from bimanual_ros.recognition.examples import Example
 from bimanual_ros.recognition.model import Model
@@ -52,7 +53,7 @@ class ModelNode(StageNode, ABC):
     pause_mark: PauseMark
 
     def taught_labels(self) -> tuple[str, ...]:
-        return self.model.labels if self.model else ()
+        return labels_of(self.model, self.config.builtin.names)
 
     @abstractmethod
     def in_use(self) -> InUse: ...
@@ -200,7 +201,7 @@ class ModelServices:
             with self.changing:
                 model = load_model(path := self._node.model_path)
                 with naming(path):
-                    self._node.config.fusion.check_labels(model.labels)
+                    self._node.config.fusion.check_labels(labels_of(model, self._node.config.builtin.names))
                 self._node.swap(model)
             return Revision(f"Loaded {path}.")
 
@@ -213,7 +214,11 @@ class ModelServices:
 
     def _list(self, _request: Any, _response: Any) -> Any:
         counts, path, drift = self._counts(), str(self._node.model_path), self._node.drift()
-        return ListGestures.Response(model=path, labels=[*counts], examples=[*counts.values()], drift=drift)
+        builtin = in_force(self._node.model, self._node.config.builtin.names)
+        counts.update(dict.fromkeys(builtin, 0))
+        return ListGestures.Response(
+            model=path, labels=[*counts], examples=[*counts.values()], builtin=[*builtin], drift=drift
+        )
 
     def _pause(self, paused: bool, _request: Any, _response: Any) -> Any:
         self._node.pause(paused)

@@ -36,6 +36,7 @@ class InUse:
     model: Model | None = None
     settings: FusionSettings | None = None
     detector: str = ""
+    builtin: tuple[str, ...] = ()  # these stand in for a taught gesture of their name that is lost
 
     def starting_point(self, path: Path) -> Model | None:
         """The file, which others may have changed. If it has gone, the model in use is all that is left of it."""
@@ -53,7 +54,7 @@ class InUse:
                 ("always_armed", settings.always_armed),
                 ("gesture_strictness", settings.strictness_by_label()),
             ):
-                if lost := set(self.model.labels).intersection(named).difference(labels):
+                if lost := set(self.model.labels).intersection(named).difference(labels, self.builtin):
                     raise InputError(f"would be without {min(lost)!r}, which the setting {name} names")
 
 

@@ -1,0 +1,147 @@
+"""How long each built-in gesture has been shown, frame by frame."""
+
+import math
+from dataclasses import dataclass
+
+from bimanual_ros.builtin.courses import Course
+from bimanual_ros.builtin.hands import Hand, Point
+from bimanual_ros.builtin.rules import RULES, Rule
+from bimanual_ros.records.tracks import HandTracks, Side
+
+BLINK = 0.3  # s for which a gesture may go unseen
+RIPE_BLINK = 1.0  # s; the same for one that is complete, or it would be announced again
+KEEPING = -0.6  # the margin down to which a complete gesture goes on
+LONGEST_STEP = 0.25  # s that one frame can stand for
+SWINGS = 3  # that make a wave: there, back and there again
+AFTER_WAVE = 1.2  # s for which a palm that has waved must be still to be a stop
+TOUCHING = 0.6  # hand sizes between the centres of hands that hold each other
+FAR_OFF = -3.0  # a margin
+
+
+@dataclass
+class Hold:
+    label: str
+    courses: tuple[Course, ...]
+    start: float  # s
+    seen: float  # s; when it last fitted
+    anchors: list[tuple[Point, Point | None]]  # where each hand began: in the scene, and on the body
+    needed: float  # s
+    shown: float = 0.0  # s
+    fit: float = 0.0  # the mean of the least margin
+    frames: int = 0
+    swings: int = 0
+
+    @property
+    def hands(self) -> tuple[Hand, ...]:
+        return tuple(course.hand for course in self.courses)
+
+    @property
+    def completion(self) -> float:
+        """1 or more when the gesture has been made."""
+        timed = self.shown / self.needed
+        return min(timed, self.swings / SWINGS) if self.label == "wave" and self.swings < SWINGS else timed
+
+    def has_drifted(self) -> bool:
+        """A hand is still if it is so in the scene, or on a body that walks or that the robot drives toward."""
+        for course, (in_scene, on_body) in zip(self.courses, self.anchors, strict=True):
+            moved = math.dist(course.in_scene, in_scene)
+            if on_body and course.on_body:
+                moved = min(moved, math.dist(course.on_body, on_body))
+            if moved > RULES[self.label].drift:
+                return True
+        return False
+
+
+def least_margin(rule: Rule, hands: tuple[Hand, ...]) -> float:
+    least = 1.0
+    for _, margin in rule.margins(*hands):
+        least = min(least, margin)
+        if least < KEEPING:
+            break
+    return least
+
+
+class Holds:
+    """Every rule is followed, also those that are off: a wave is no stop, whether or not waves are announced."""
+
+    def __init__(self) -> None:
+        self.courses: dict[Side, Course] = {}
+        self.fits: dict[str, float] = {}  # each rule's least margin in the last frame, for the hand that fitted best
+        self._holds: dict[tuple[str, Side], Hold] = {}
+        self._waved: dict[Side, float] = {}
+        self._time: float | None = None
+
+    def step(self, tracks: HandTracks) -> list[Hold]:
+        """Those that this frame shows."""
+        now = tracks.moment.time
+        step = 0.0 if self._time is None else min(now - self._time, LONGEST_STEP)
+        self._time, self.fits = now, {}
+        sure = tuple(course for course in self._follow(tracks) if course.hand.sure)
+        shown = self._judge(sure, now, step) if len(sure) == 2 else []
+        if not shown and not (len(sure) == 2 and _touch(sure[0].hand, sure[1].hand)):
+            shown = [hold for course in sure for hold in self._judge((course,), now, step)]
+        for key, hold in list(self._holds.items()):
+            if now - hold.seen > (RIPE_BLINK if hold.completion >= 1 else BLINK):
+                del self._holds[key]
+        return shown
+
+    def _follow(self, tracks: HandTracks) -> list[Course]:
+        courses, now = {}, tracks.moment.time
+        for track in tracks.hands:
+            if track.state == "hidden" and track.side not in self.courses:
+                continue
+            if course := self.courses.get(track.side):
+                course.follow(Hand(track, tracks.view, course.hand), tracks.view, now)
+            courses[track.side] = course or Course(Hand(track, tracks.view), now)
+        self.courses = courses
+        return [courses[side] for side in sorted(courses)]
+
+    def _judge(self, courses: tuple[Course, ...], now: float, step: float) -> list[Hold]:
+        hands, shown = tuple(course.hand for course in courses), []
+        for label, rule in RULES.items():
+            if rule.hands != len(hands):
+                continue
+            margin, key = least_margin(rule, hands), (label, hands[0].side)
+            self.fits[label] = max(margin, self.fits.get(label, FAR_OFF))
+            hold = self._holds.get(key)
+            if hold and hold.courses != courses:
+                hold = None
+            if margin < (KEEPING if hold and hold.completion >= 1 else 0):
+                continue
+            if not hold or self._is_broken(hold):
+                anchors = [(course.in_scene, course.on_body) for course in courses]
+                after_wave = label == "stop" and now - self._waved.get(hands[0].side, -math.inf) < AFTER_WAVE
+                hold = self._holds[key] = Hold(
+                    label, courses, now, now, anchors, AFTER_WAVE if after_wave else rule.hold
+                )
+            else:
+                hold.shown += step
+            hold.seen, hold.frames = now, hold.frames + 1
+            hold.fit += (margin - hold.fit) / hold.frames
+            if label == "wave":
+                self._count_swings(hold)
+            shown.append(hold)
+        return shown
+
+    def _is_broken(self, hold: Hold) -> bool:
+        course = hold.courses[0]
+        if hold.label == "wave":
+            return hold.swings > 0 and not course.swings
+        if hold.label in ("stop", "point") and course.swung > hold.start and len(course.swings) > 1:
+            # It turned back. Once complete, it gives way only to a whole wave.
+            return hold.completion < 1 or len(course.swings) >= SWINGS
+        return hold.completion < 1 and hold.has_drifted()
+
+    def _count_swings(self, hold: Hold) -> None:
+        course = hold.courses[0]
+        if course.swung > hold.start:
+            hold.swings += course.swung == hold.seen
+        if not hold.swings:  # a wave starts with its first swing, however long the palm was up before
+            hold.shown = min(hold.shown, hold.needed / SWINGS)
+            hold.start = max(hold.start, hold.seen - hold.needed)
+        if hold.swings >= SWINGS:
+            self._waved[course.hand.side] = course.swung
+
+
+def _touch(one: Hand, other: Hand) -> bool:
+    return math.dist(one.centre, other.centre) < TOUCHING * min(one.size, other.size)
