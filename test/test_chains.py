@@ -17,7 +17,7 @@ from bimanual_ros.recognition.chains import emissions, viterbi
 from bimanual_ros.recognition.chains.background import background_for
 from bimanual_ros.recognition.chains.chains import TOGETHER, Chain, Chains, States
 from bimanual_ros.recognition.chains.estimation import parts
-from bimanual_ros.recognition.chains.motion import ASPECTS, compare
+from bimanual_ros.recognition.chains.motion import ASPECTS, Aligned, compare
 from bimanual_ros.recognition.chains.periods import period
 from bimanual_ros.recognition.chains.runs import Run
 from bimanual_ros.recognition.chains.takes import ticks_with_motion
@@ -72,7 +72,7 @@ def test_emissions_equal_their_plain_formula(seed, kind):
             expected.append(
                 ratios * (emissions.STEADY_GAIN if kind.steady else 1) / (chain.states.weights @ layout.gains).mean()
             )
-    found = emissions.Emissions(Chains.of(chains), layout).terms(seen)[0]
+    found = emissions.Emissions(Chains.of(chains), layout).terms(seen.values / layout.value_widths, seen)[0]
     np.testing.assert_allclose(found.T, expected, atol=1e-4)
 
 
@@ -87,8 +87,7 @@ def test_keeping_still_is_commoner_than_moving_briskly_sideways():
 def test_the_streaming_step_finds_the_best_of_all_paths(seed):
     rng = np.random.default_rng(seed)
     paths, fits = viterbi.Paths(Chains.of([random_chain(rng, 3), random_chain(rng, 4)])), rng.normal(0, 0.6, (8, 7))
-    for row in fits:
-        paths.step(np.array([row, 0 * row, 0 * row], np.float32))
+    end_fits = paths.advance(fits.astype(np.float32))
 
     def score(entries):
         own = fits[:, 3:]
@@ -108,14 +107,13 @@ def test_the_streaming_step_finds_the_best_of_all_paths(seed):
         each for each in combinations_with_replacement(range(8), 4) if each[-1] == 7 and max(map(each.count, each)) <= 2
     )
     best = max(allowed, key=score)
-    assert 4 * paths.end_fits()[1] == pytest.approx(score(best), abs=1e-4)
+    assert 4 * end_fits[-1, 1] == pytest.approx(score(best), abs=1e-4)
     assert paths.trace(1, 0) == [len(fits) - 1 - tick for tick in best]
 
 
 def test_where_all_states_fit_alike_a_path_takes_as_long_as_its_example():
     paths = viterbi.Paths(Chains.of([random_chain(np.random.default_rng(0), 6)]))
-    for _ in range(30):
-        paths.step(np.full((3, 6), 0.2, np.float32))
+    paths.advance(np.full((30, 6), 0.6, np.float32))
     assert np.diff(paths.trace(0, 0)).tolist() == [-2] * 5
 
 
@@ -129,9 +127,11 @@ def test_motion_is_compared_without_what_stays_the_same(seed):
         elsewhere[columns] = rng.normal(0, 3, len(columns))
 
     def compared(values):
-        found = compare(Observations(values, states.weights, *[states.idle] * 3), states, LAYOUT)
+        both = np.array([values, states.means])[:, None] / LAYOUT.value_widths
+        found = compare(Aligned(both, states.weights[None]), LAYOUT)
         kept = [ASPECTS.index(aspect) for aspect in ("shape", "trajectory")]
-        return found.agreement.sum(axis=(0, 1))[kept], found.mismatch.sum(axis=(0, 1))[kept], found.stillness[kept]
+        agreement, mismatch = (each.sum(axis=(0, 1, 2))[kept] for each in (found.agreement, found.mismatch))
+        return agreement, mismatch, found.stillness[0, kept]
 
     assert np.array(compared(states.means + elsewhere)) == pytest.approx(np.array([[1, 1], [0, 0], [0, 0]]), abs=0.05)
     assert compared(elsewhere - states.means)[0] == pytest.approx([-1, -1], abs=0.05)

@@ -31,17 +31,25 @@ _SPANS = np.array(
     + [(tip - 3, tip) for tip in (8, 12, 16, 20)]
 )
 _PALM_SPANS = np.array([(0, 5), (0, 9), (0, 13), (0, 17), (5, 17)])
-_SPAN_ENDS = np.subtract(*np.eye(POINTS, dtype=np.float32)[np.concatenate([_SPANS, _PALM_SPANS]).T])
-_FINGER_BONES = [(joint, joint + 1) for base in range(1, POINTS, 4) for joint in range(base, base + 3)]
-_POINT = np.eye(POINTS, dtype=np.float32)
-# Along the palm, across it, and then each finger's three bones.
-_LIMB_ENDS = np.array(
-    [
-        _POINT[[5, 9, 13]].mean(axis=0) - _POINT[WRIST],
-        _POINT[5] - _POINT[17],
-        *(_POINT[end] - _POINT[start] for start, end in _FINGER_BONES),
-    ]
-)
+_FINGER_BONES = [(joint + 1, joint) for base in range(1, POINTS, 4) for joint in range(base, base + 3)]
+
+
+def _vector_maps() -> list[Array]:
+    """Each vector that the features need is linear in the points. Each map has 3 rows a vector, and a column a value."""
+    point, axes = np.eye(POINTS), np.eye(3)
+    middle, along, across = point.mean(axis=0), point[[5, 9, 13]].mean(axis=0) - point[WRIST], point[5] - point[17]
+    spans, palm, bones = (np.subtract(*point[np.transpose(ends)]) for ends in (_SPANS, _PALM_SPANS, _FINGER_BONES))
+    next_axis, last_axis = (np.roll(axes * NORMAL_WEIGHTS, -turn, axis=0) for turn in (1, 2))
+    crossed = (along, next_axis), (across, last_axis), (along, last_axis), (across, next_axis)  # give the palm's normal
+    plain = [(each, axes) for each in (spans, palm, along, bones)]
+    return [np.kron(*each) for each in ((middle, axes), (point - middle, axes * AXIS_WEIGHTS), *plain, *crossed)]
+
+
+_VECTORS = np.vstack(_vector_maps()).T.astype(np.float32)
+_EDGES = np.cumsum([len(each) // 3 for each in _vector_maps()]).tolist()
+_POSE, _SPANNING, _PALM, _, _BONES = map(slice, _EDGES[:5], _EDGES[1:6])
+_ALONG = _PALM.stop
+_SIZES = np.column_stack([np.eye(_EDGES[-1], dtype=np.float32)[rows].sum(axis=0) for rows in (_POSE, _PALM)])
 _RIGHT_EVIDENCE = {"left": -NAMED_SIDE, "right": NAMED_SIDE, None: 0.0}
 
 
@@ -56,11 +64,17 @@ class _Landmarks(HandKind):
         return 3 * POINTS
 
     def features(self, shapes: Array) -> tuple[list[Array], Array]:
-        points = shapes.reshape(*shapes.shape[:-1], POINTS, 3)
-        middle = points.sum(axis=-2) / POINTS
-        pose = ((points - middle[..., None, :]) * AXIS_WEIGHTS).reshape(shapes.shape)
-        limbs = _LIMB_ENDS @ points
-        return [_unit(pose), _fingers(points), _flexion(limbs), _palm_normal(limbs)], middle[..., :2]
+        vectors = (shapes.reshape(-1, 3 * POINTS) @ _VECTORS).reshape(*shapes.shape[:-1], -1, 3)
+        squares = np.einsum("...i,...i->...", vectors, vectors)
+        norms = np.sqrt(np.concatenate([squares, squares @ _SIZES], axis=-1)) + 1e-6
+        pose = vectors[..., _POSE, :].reshape(shapes.shape) / norms[..., -2:-1]
+        fingers = norms[..., _SPANNING] / norms[..., -1:]  # against the palm's own spans, which no pose changes
+        # The angle between each finger bone and the palm, in radians.
+        dots = (vectors[..., _BONES, :] @ vectors[..., _ALONG, :, None])[..., 0]
+        flexion = np.arccos(dots / (norms[..., _BONES] * norms[..., _ALONG, None]) * (1 - 1e-6))
+        first, second, third, fourth = (vectors[..., row, :] for row in range(-4, 0))
+        normal = first * second - third * fourth
+        return [pose, fingers, flexion, normal / (lengths(normal) + 1e-6)], vectors[..., 0, :2]
 
     def key_points(self, shapes: Array) -> Array:
         return shapes.reshape(*shapes.shape[:-1], POINTS, 3)[..., KEY_POINTS, :2]
@@ -114,25 +128,3 @@ def landmark_hand(points: Any, side: Side | None = None, score: float = 1.0) -> 
     box = left, top, right, bottom
     shape = (given - (*centre(box), given[WRIST, 2])) / size
     return HandDetection(box, size, score, _RIGHT_EVIDENCE[side], shape=shape.astype(np.float32).ravel())
-
-
-def _fingers(points: Array) -> Array:
-    """Against the palm's own spans, which no pose changes."""
-    spans = lengths(_SPAN_ENDS @ points)[..., 0]
-    return spans[..., : len(_SPANS)] / (lengths(spans[..., len(_SPANS) :]) + 1e-6)
-
-
-def _flexion(limbs: Array) -> Array:
-    """The angle between each finger bone and the palm, in radians."""
-    directions = _unit(limbs)
-    return np.arccos((directions[..., 2:, :] * directions[..., :1, :]).sum(axis=-1).clip(-1, 1))
-
-
-def _palm_normal(limbs: Array) -> Array:
-    along, across = limbs[..., 0, :] * NORMAL_WEIGHTS, limbs[..., 1, :] * NORMAL_WEIGHTS
-    next_axis, last_axis = [1, 2, 0], [2, 0, 1]  # np.cross takes several times as long
-    return _unit(along[..., next_axis] * across[..., last_axis] - along[..., last_axis] * across[..., next_axis])
-
-
-def _unit(vectors: Array) -> Array:
-    return vectors / (lengths(vectors) + 1e-6)

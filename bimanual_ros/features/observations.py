@@ -1,5 +1,6 @@
 """What the models see of the hands: groups of features that are free of place, distance and frame rate."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cache
@@ -10,6 +11,7 @@ import numpy as np
 from bimanual_ros.features.packed import OCCLUDED
 from bimanual_ros.geometry import Array, lengths
 from bimanual_ros.records.hand_kind import Group, HandKind
+from bimanual_ros.records.tracks import HandTrack
 
 LEFT, RIGHT, PAIR = range(3)  # the channels
 PACE = 1.5  # hand sizes/s; well above this, only a movement's direction counts
@@ -133,6 +135,11 @@ def observe(rows: Array, kind: HandKind) -> Observations:
         np.concatenate([both.reshape(count, -1), *pair], axis=1, dtype=np.float32) for both, pair in columns
     )
     return Observations(values, weights, there, active, hands["appearance"])
+
+
+def is_brisk(hand: HandTrack) -> bool:
+    """Whether its speed alone makes a hand more engaged than not."""
+    return hand.state != "hidden" and math.hypot(*hand.velocity) > sum(STIRRING) / 2
 
 
 def is_sure(hands: Array) -> Array:

@@ -22,6 +22,7 @@ CLEAR_LEAD = 20.0  # odds that a periodic gesture needs against the other gestur
 SETTLE = 0.09  # s without a better hypothesis, after which a gesture has ended
 FALTERING = -2.0  # evidence below which only memory believes in a gesture, and that must not keep it going
 AT_REST, REVIEW_GAP = 0.99, 0.3  # with less belief in "none", old evidence is dropped so often, in s, without news
+NEGLIGIBLE = -8.0  # evidence that no strictness would accept, and that leaves a belief at rest
 JOINING = 0.3  # s; a movement that starts this soon after joining a stream may have been under way
 
 
@@ -118,6 +119,8 @@ class Fusion:
         candidates.expire(now, but=self._leader)
         if found:
             candidates.offer(event, found, self._earliest)
+        if self._review_time == np.inf and candidates.totals.max() < NEGLIGIBLE:
+            return
         going_on = announced and announced.lasting and now < announced.until
         self._propagate(self._memory if going_on and self._settings.network == "memory" else self._prior, now)
         root = self._root

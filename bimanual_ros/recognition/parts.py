@@ -18,6 +18,6 @@ def part_messages(evidence: Array, shares: Array) -> Array:
     return evidence - np.logaddexp(np.log(-np.expm1(log_chance)), log_chance + evidence)
 
 
-def against_near_miss(total: Array, motion: Array) -> Array:
+def against_near_miss(total: Array | float, motion: Array | float) -> Array:
     """Other movement includes the gesture's own hand shapes without its motion. `motion` is the log ratio to that."""
     return -np.logaddexp(-total, -motion)

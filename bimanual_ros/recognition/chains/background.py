@@ -33,14 +33,16 @@ class Background:
             if group.name in DISCOUNTS and (group, layout.channels[number]) in known
         ]
         self._discounts = np.array([DISCOUNTS[layout.groups[number].name] for number in self._groups], np.float32)
-        scaled = samples / sampled.value_widths
-        self._samples = Points([scaled[:, known[layout.groups[n], layout.channels[n]]] for n in self._groups])
+        scaled = np.zeros((len(samples), len(layout.value_widths)), np.float32)
+        for number in self._groups:
+            scaled[:, layout.columns[number]] = samples[:, known[layout.groups[number], layout.channels[number]]]
+        scaled /= layout.value_widths * BANDWIDTH
+        self._samples = Points(scaled, [layout.columns[number] for number in self._groups])
 
     def discounts(self, values: Array) -> Array:
         """Instants x groups: what a group's log density loses for being common. `values` are in widths."""
-        spread = self._samples.squared_distances([values[:, self._layout.columns[group]] for group in self._groups])
-        nearness = np.reciprocal(1 + spread / BANDWIDTH**2)
-        common = (nearness * nearness).mean(axis=2)
+        nearness = np.reciprocal(self._samples.spreads(values / BANDWIDTH))
+        common = np.einsum("gis,gis->ig", nearness, nearness) / nearness.shape[2]
         discounts = np.zeros((len(values), len(self._layout.groups)), np.float32)
         discounts[:, self._groups] = self._discounts * np.log((common + RAREST) / USUAL)
         return discounts

@@ -94,5 +94,14 @@ class Chains:
         """How much of its chain lies behind each state, itself included."""
         return ((self.places + 1) / self.lengths[self.chain_of_state]).astype(np.float32)
 
+    @cached_property
+    def padded(self) -> Array:
+        """Chains x the most states that any has: each chain's states, with its last repeated to fill the row."""
+        return np.minimum(self.firsts[:, None] + np.arange(self.lengths.max()), self.lasts[:, None])
+
+    @cached_property
+    def unpadded(self) -> Array:
+        return np.arange(self.lengths.max()) < self.lengths[:, None]
+
     def chain_means(self, by_state: Array) -> Array:
         return np.add.reduceat(by_state, self.firsts, axis=-1) / self.lengths

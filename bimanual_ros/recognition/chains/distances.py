@@ -1,6 +1,7 @@
 """Distances to many fixed points, group by group."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -8,18 +9,27 @@ from bimanual_ros.geometry import Array
 
 
 class Points:
-    def __init__(self, groups: Sequence[Array]) -> None:
-        """Each group is points x its values."""
-        # |x - m|² is spelt out as |x|² - 2 x·m + |m|², so that a group costs one matrix product.
-        self._cross = [np.ascontiguousarray(-2 * group.T, np.float32) for group in groups]
-        self._norms = np.array([(group * group).sum(axis=1) for group in groups], np.float32)
-        self._edges = np.cumsum([0, *(group.shape[1] for group in groups[:-1])])
+    def __init__(self, points: Array, columns: Sequence[slice]) -> None:
+        """`points` has a row each, and `columns` says where each group stands in it."""
+        # |x - m|² + 1 is spelt out as (x, x², 1) · (-2 m, 1, |m|² + 1), so that a group costs one matrix product.
+        self._factors = [
+            np.vstack([-2 * group.T, np.ones(len(group)), (group * group).sum(axis=1) + 1]).astype(np.float32)
+            for group in (points[:, own] for own in columns)
+        ]
+        values, groups = points.shape[1], len(columns)
+        self._in_group = np.zeros((values, groups + 1), np.float32)
+        for number, own in enumerate(columns):
+            self._in_group[own, number] = 1
+        terms = [[*range(values)[own], values + number, values + groups] for number, own in enumerate(columns)]
+        self._terms = np.concatenate(terms)
+        self._columns = [slice(*edges) for edges in pairwise(np.cumsum([0, *map(len, terms)]).tolist())]
 
-    def squared_distances(self, groups: Sequence[Array]) -> Array:
-        """Instants x groups x points, from each group as instants x its values."""
-        distances = np.empty((len(groups[0]), *self._norms.shape), np.float32)
-        for number, (group, cross) in enumerate(zip(groups, self._cross, strict=True)):
-            np.matmul(group, cross, out=distances[:, number])
-        distances += self._norms
-        distances += np.add.reduceat(np.square(np.concatenate(groups, axis=1)), self._edges, axis=1)[..., None]
-        return distances
+    def spreads(self, values: Array) -> Array:
+        """Groups x instants x points: 1 plus the squared distance."""
+        norms = (values * values) @ self._in_group
+        norms[:, -1] = 1
+        terms = np.concatenate([values, norms], axis=1, dtype=np.float32).take(self._terms, axis=1)
+        spreads = np.empty((len(self._factors), len(values), self._factors[0].shape[1]), np.float32)
+        for own, factors, out in zip(self._columns, self._factors, spreads, strict=True):
+            np.dot(terms[:, own], factors, out=out)
+        return spreads

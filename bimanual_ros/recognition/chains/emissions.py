@@ -20,15 +20,15 @@ POSE_LEVELLING, USUAL_CEILING = 0.75, 0.8  # the share by which a pose's best fi
 WRONG_HANDS = 0.42  # of a hand's gains, for one that is missing, or that takes part though it should not
 MISSING_APART = 3.0  # times that, where the other hand is too far away to cover it
 LEAST_KNOWN = 0.8  # of the gains; a chain that knows less of its hands proves less
+_HAND_OF_COST = np.tile(np.eye(PAIR + 1, PAIR, dtype=np.float32), 2)  # for a missing hand, then for an intruding one
 
 
 class Emissions:
     def __init__(self, chains: Chains, layout: Layout) -> None:
         self._layout, self._background, states = layout, background_for(layout), chains.states
         self._groups = np.flatnonzero(layout.gains)
-        self._columns = [layout.columns[group] for group in self._groups]
         means = states.means / layout.value_widths
-        self._means = Points([means[:, columns] for columns in self._columns])
+        self._means = Points(means, [layout.columns[group] for group in self._groups])
         self._to_channels = (layout.channels[self._groups] == np.arange(PAIR + 1)[:, None]).astype(np.float32)
 
         known = (states.weights * layout.gains)[:, self._groups].T
@@ -38,10 +38,10 @@ class Emissions:
         share = ((STEADY_GAIN if layout.kind.steady else 1) / total[chains.chain_of_state]).astype(np.float32)
         self._weights = np.ascontiguousarray(known * share)
         discounts = self._background.discounts(means)[:, self._groups].T
-        self._best = BEST - STEADY * layout.kind.steady - discounts
+        best = BEST - STEADY * layout.kind.steady - discounts
         # All of a pose is still, so its best fit depends much on how rare its one shape is.
-        ceilings = ((self._best - discounts) * self._weights).sum(axis=0)
-        self._best += (
+        ceilings = ((best - discounts) * self._weights).sum(axis=0)
+        best += (
             chains.held[chains.chain_of_state]
             * POSE_LEVELLING
             * (USUAL_CEILING - ceilings)
@@ -49,23 +49,26 @@ class Emissions:
         )
         hand_cost = WRONG_HANDS * channel_gains[0] * share
         apart = states.weights[:, -1] * ~states.together(layout)
-        self._missing = hand_cost * states.weights[:, layout.heading_groups].T * (1 + (MISSING_APART - 1) * apart)
-        self._extra = hand_cost * states.idle.T
+        missing = hand_cost * states.weights[:, layout.heading_groups].T * (1 + (MISSING_APART - 1) * apart)
+        costs = self._weights, missing, hand_cost * states.idle.T
+        self._linear = np.concatenate([best * self._weights, *(-cost for cost in costs)], dtype=np.float32)
 
-    def terms(self, seen: Observations) -> Array:
-        """Ticks x channels x states. A state's channels add up to its fit: the mean log ratio of its chain's groups."""
-        layout = self._layout
-        values = seen.values / layout.value_widths
-        ratios = self._means.squared_distances([values[:, columns] for columns in self._columns])
-        ratios += 1
+    def terms(self, values: Array, seen: Observations) -> Array:
+        """Ticks x channels x states. A state's channels add up to its fit: the mean log ratio of its chain's groups.
+
+        `values` are those of `seen`, in widths.
+        """
+        ratios = self._means.spreads(values)
         np.reciprocal(ratios, out=ratios)
         ratios += MISREAD
         np.log(ratios, out=ratios)
-        ratios += self._best
-        ratios -= self._background.discounts(values)[:, self._groups, None]
-        ratios *= self._weights
-        terms: Array = (self._to_channels * seen.weights[:, None, self._groups]) @ ratios
-        known = seen.weights[:, layout.heading_groups, None]
-        absent = 1 - seen.present[:, :PAIR, None] * (known > 0)
-        terms[:, :PAIR] -= absent * self._missing + seen.engaged[:, :PAIR, None] * known * self._extra
+        ratios *= self._weights[:, None]
+        weights = self._to_channels * seen.weights[:, None, self._groups]
+        known = seen.weights[:, self._layout.heading_groups]
+        wrong = np.concatenate([1 - seen.present[:, :PAIR] * (known > 0), seen.engaged[:, :PAIR] * known], axis=1)
+        # All but the distances is linear in what the tick shows, so it is one product.
+        discounted = weights * self._background.discounts(values)[:, None, self._groups]
+        linear = np.concatenate([weights, discounted, wrong[:, None] * _HAND_OF_COST], axis=2)
+        terms: Array = weights @ ratios.transpose(1, 0, 2)
+        terms += (linear.reshape(-1, len(self._linear)) @ self._linear).reshape(terms.shape)
         return terms

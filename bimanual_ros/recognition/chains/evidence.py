@@ -11,7 +11,7 @@ import numpy as np
 
 from bimanual_ros.features.observations import Layout
 from bimanual_ros.geometry import Array
-from bimanual_ros.recognition.chains.chains import Chain
+from bimanual_ros.recognition.chains.chains import Chains
 from bimanual_ros.recognition.chains.motion import Comparison
 from bimanual_ros.recognition.parts import against_near_miss, part_messages
 from bimanual_ros.records.segments import PARTS
@@ -51,13 +51,14 @@ COUNTER_SHARPNESS = 4.0  # for each unit of evidence by which a gesture leads a 
 
 @dataclass(frozen=True)
 class Measures:
-    """What a path shows."""
+    """What some paths show. Each array has a row a path."""
 
-    fits: Array  # states x channels
+    chains: Array
+    fits: Array  # states x channels; 0 in the padding
     motion: Comparison
-    ticks: float  # that it took
-    detours: float  # the fit that it lost by hurrying, and by ticks between its states that fitted poorly
-    carried_on: float
+    ticks: Array  # that it took
+    detours: Array  # the fit that it lost by hurrying, and by ticks between its states that fitted poorly
+    carried_on: Array
 
 
 @dataclass(frozen=True)
@@ -65,11 +66,11 @@ class Evidence:
     parts: Array  # channels x PARTS: log ratios
     shares: Array  # the same; they add up to 1
     motion: float
+    fitting: float  # what the network makes of the parts
 
     @property
     def total(self) -> float:
-        """What the network makes of it."""
-        return float(against_near_miss(part_messages(self.parts, self.shares).sum(), np.array(self.motion)))
+        return float(against_near_miss(self.fitting, self.motion))
 
     def against(self, counter: "Evidence") -> "Evidence":
         """A counter-example is one more near miss. The nearer of the two wins."""
@@ -77,39 +78,53 @@ class Evidence:
         return replace(self, motion=min(self.motion, COUNTER_SHARPNESS * lead))
 
 
-def weigh(measures: Measures, chain: Chain, layout: Layout) -> Evidence:
-    hands = chain.hands(layout)
-    channels = np.append(hands, PAIR_SHARE * hands.all())
-    in_part = chain.states.parts[:, None] == np.arange(len(PARTS))
-    shares = np.outer(channels / channels.sum(), in_part.mean(axis=0))
+class Weigher:
+    """Holds what does not depend on the path: a row a chain, padded to the longest."""
 
-    count, motion = len(in_part), measures.motion
-    scale = (HELD if chain.held else MOVING)[int(hands.all())]
-    by_state, common = measures.fits * (scale.fit / count), scale.base
-    moved = STIRRING_COST * (STILLEST - motion.speed)
-    if not chain.held:
-        by_state = by_state + motion.agreement @ AGREEMENT - motion.mismatch @ MISMATCH
-        common -= LENGTH_COST * np.log(count / USUAL_LENGTH) + CARRYING_ON_COST * measures.carried_on
-        common -= CYCLE_COST * bool(chain.cycles) + DETOUR_COST * measures.detours
-        common += CONTACT_ALLOWANCE * hands.all() * chain.states.together(layout).mean()
-        moved = _motion_evidence(measures, chain)
-    parts = by_state.T @ in_part
-    part_shares = shares.sum(axis=0)
-    shortfalls = np.maximum(POOR_FIT * part_shares - measures.fits.sum(axis=1) @ in_part / count, 0)
-    parts -= POOR_FIT_COST * np.outer(channels / channels.sum(), shortfalls)
-    # A hand that should keep out has no part of its own, so its intrusion counts against all the others.
-    common += parts[channels == 0].sum()
-    return Evidence(parts * (shares > 0) + common * shares, shares, moved)
+    def __init__(self, chains: Chains, layout: Layout) -> None:
+        self._chains, count, moving = chains, chains.lengths, ~chains.held
+        self.hands = hands = chains.chain_means(chains.states.weights[:, layout.heading_groups].T).T > 0
+        paired = hands.all(axis=1)
+        channels = np.column_stack([hands, PAIR_SHARE * paired])
+        self._channels = channels / (channels.sum(axis=1, keepdims=True) + 1e-9)
+        in_part = chains.states.parts[chains.padded, None] == np.arange(len(PARTS))
+        self._in_part = (in_part * chains.unpadded[..., None]).astype(np.float32)
+        self._part_shares = self._in_part.sum(axis=1) / count[:, None]
+        self._shares = self._channels[..., None] * self._part_shares[:, None]
+        self._scales, self._bases = np.array([*MOVING, *HELD])[2 * chains.held + paired].T
+        self._bases += moving * (
+            CONTACT_ALLOWANCE * paired * chains.chain_means(chains.states.together(layout).astype(float))
+            - LENGTH_COST * np.log(count / USUAL_LENGTH)
+            - CYCLE_COST * (chains.cycles > 0)
+        )
+        place, third = np.arange(count.max()), np.maximum(count // 3, 1)[:, None]
+        self._fading = ((place < third) * 1.0 - (place >= count[:, None] - third)) / third
 
+    def weigh(self, measures: Measures) -> list[Evidence]:
+        own, motion, longest = measures.chains, measures.motion, measures.fits.shape[1]
+        moving, count = ~self._chains.held[own], self._chains.lengths[own]
+        in_part, shares, channels = self._in_part[own, :longest], self._shares[own], self._channels[own, :, None]
+        fits = measures.fits.transpose(0, 2, 1) @ in_part / count[:, None, None]
+        courses = (motion.agreement @ AGREEMENT - motion.mismatch @ MISMATCH).transpose(0, 2, 1) @ in_part
+        shortfalls = np.maximum(POOR_FIT * self._part_shares[own] - fits.sum(axis=1), 0)
+        parts = fits * self._scales[own, None, None] + courses * moving[:, None, None]
+        parts -= POOR_FIT_COST * channels * shortfalls[:, None]
+        common = self._bases[own] - moving * (CARRYING_ON_COST * measures.carried_on + DETOUR_COST * measures.detours)
+        # A hand that should keep out has no part of its own, so its intrusion counts against all the others.
+        common += (parts * (channels == 0)).sum(axis=(1, 2))
+        parts = parts * (shares > 0) + common[:, None, None] * shares
+        moved = np.where(moving, self._motion_evidence(measures), STIRRING_COST * (STILLEST - motion.speed / count))
+        fitting = part_messages(parts, shares).sum(axis=(1, 2))
+        return [Evidence(*each) for each in zip(parts, shares, moved.tolist(), fitting.tolist(), strict=True)]
 
-def _motion_evidence(measures: Measures, chain: Chain) -> float:
-    motion, fits = measures.motion, measures.fits.sum(axis=1)
-    pace, third = np.log(measures.ticks / chain.ticks), len(fits) // 3
-    costs = (
-        motion.mismatch.sum(axis=(0, 1)) @ MOTION_MISMATCH
-        + motion.stillness @ MOTION_STILLNESS
-        + TRANSIT_COST * motion.transit
-        + (DAWDLING_COST if pace > 0 else HURRYING_COST) * pace**2
-        + FADING_COST * max(fits[:third].mean() - fits[-third:].mean(), 0)
-    )
-    return float(MOTION_BASE + motion.agreement.sum(axis=(0, 1)) @ MOTION_AGREEMENT - costs)
+    def _motion_evidence(self, measures: Measures) -> Array:
+        own, motion, fits = measures.chains, measures.motion, measures.fits.sum(axis=2)
+        pace = np.log(measures.ticks / self._chains.ticks[own])
+        costs = (
+            (motion.mismatch @ MOTION_MISMATCH - motion.agreement @ MOTION_AGREEMENT).sum(axis=(1, 2))
+            + motion.stillness @ MOTION_STILLNESS
+            + TRANSIT_COST * motion.transit
+            + np.where(pace > 0, DAWDLING_COST, HURRYING_COST) * pace**2
+            + FADING_COST * np.maximum((fits * self._fading[own, : fits.shape[1]]).sum(axis=1), 0)
+        )
+        return MOTION_BASE - costs

@@ -1,24 +1,24 @@
 """Spot chains in a stream of ticks. Where a path ends well, go back over it and weigh it part by part."""
 
-from collections import deque
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from bimanual_ros.features.observations import Layout, Observations
+from bimanual_ros.features.observations import PAIR, Layout, Observations
 from bimanual_ros.geometry import Array
 from bimanual_ros.recognition.chains.chains import Chains
 from bimanual_ros.recognition.chains.emissions import Emissions
-from bimanual_ros.recognition.chains.evidence import Evidence, Measures, weigh
-from bimanual_ros.recognition.chains.motion import carried_on, compare
+from bimanual_ros.recognition.chains.evidence import Evidence, Measures, Weigher
+from bimanual_ros.recognition.chains.motion import Aligned, carried_on, compare
 from bimanual_ros.recognition.chains.viterbi import Paths
 
 LOOKAHEAD = 4  # ticks for which a path must stay the best into its chain's end; they also show what the hands do next
 LEAST_FIT = 0.2  # no motion makes up for less
 NEAREST_FIT = -0.2  # below this, not even a part of the gesture was seen
 MOST_WEIGHED = 6  # paths a tick, the best fitting
-CHUNK = 256  # ticks whose emissions are held at once
+BATCH = 32  # the most ticks that are taken in at once
 
 
 @dataclass(frozen=True)
@@ -31,81 +31,117 @@ class Match:
 
 class Matcher:
     def __init__(self, chains: Chains, layout: Layout) -> None:
-        self._chains, self._layout = chains, layout
-        self._emissions, self.paths = Emissions(chains, layout), Paths(chains)
-        self._seen: deque[tuple[Observations, int]] = deque(maxlen=self.paths.steps.maxlen)
+        self._chains, self._layout, self._weigher = chains, layout, Weigher(chains, layout)
+        self._emissions, self.paths = Emissions(chains, layout), Paths(chains, BATCH)
+        self._means = chains.states.means / layout.value_widths
+        # Rings of the ticks that a path may reach back to.
+        self._terms = np.zeros((self.paths.memory, PAIR + 1, len(self._means)), np.float32)
+        self._values = np.zeros((self.paths.memory, len(layout.value_widths)), np.float32)
+        self._weights = np.zeros((self.paths.memory, len(layout.groups)), np.float32)
         # A pose is weighed while it is held. A cycle is followed by the next, which says nothing about it.
         self._lookaheads = np.where(chains.held, 0, np.where(chains.cycles, 1, LOOKAHEAD))
-        self._in_sight = np.arange(LOOKAHEAD + 1)[:, None] <= self._lookaheads
+        self._out_of_sight = np.where(np.arange(LOOKAHEAD)[:, None] < self._lookaheads, 0, -np.inf)
+        self._unknown = np.full((LOOKAHEAD + 1, len(chains.lengths)), -np.inf)
         self.clear()
 
     def clear(self) -> None:
         self.paths.clear()
-        self._seen.clear()
-        self.end_fits = np.full((LOOKAHEAD + 2, len(self._chains.lengths)), -np.inf, np.float32)  # the newest first
+        self._now, self._new = -1, 0  # the last tick's number, and how many came with it
+        self.end_fits = self._unknown  # ticks x chains: the new ticks, after those that they may settle
+        self.pending: list[tuple[float, int]] = []  # paths that ended well: the fit, and ticks until it is settled
 
-    @property
-    def pending(self) -> bool:
-        """Whether a path has ended well, and will be weighed within the lookahead."""
-        recent = self.end_fits[: LOOKAHEAD + 1]
-        return bool(((recent[:-1] > LEAST_FIT) & (recent[:-1] > recent[1:])).any())
+    def advance(self, ticks: Observations) -> None:
+        """By one batch."""
+        values = ticks.values / self._layout.value_widths
+        terms = self._emissions.terms(values, ticks)
+        self._now, self._new = self._now + len(ticks), len(ticks)
+        rows = self._rows(np.arange(len(ticks))[::-1])
+        self._terms[rows], self._values[rows], self._weights[rows] = terms, values, ticks.weights
+        self.end_fits = np.concatenate([self.end_fits[-LOOKAHEAD - 1 :], self.paths.advance(terms.sum(axis=1))])
 
-    def follow(self, ticks: Observations) -> Iterator[None]:
-        """Yields after each tick."""
-        for start in range(0, len(ticks), CHUNK):
-            for index, terms in enumerate(self._emissions.terms(ticks[start : start + CHUNK]), start):
-                self.paths.step(terms)
-                self._seen.append((ticks, index))
-                self.end_fits[1:] = self.end_fits[:-1]
-                self.end_fits[0] = self.paths.end_fits()
-                yield
+    def recent_fits(self, ticks: int) -> Array:
+        """Ticks x states."""
+        return self._terms[self._rows(np.arange(min(ticks, self._now + 1)))].sum(axis=1)
 
     def matches(self, last: bool = False) -> list[Match]:
-        """Those that the last tick has settled. The stream's `last` tick allows no lookahead."""
-        fits = self.end_fits
-        if fits.max() <= NEAREST_FIT:
+        """Those that the last batch has settled, each once. The stream's `last` tick allows no lookahead."""
+        ends, new, self._new = self._ends(), self._new, 0
+        self.pending = [(fit, -settled) for fit, _, _, settled in ends if settled < 0]
+        counts: Counter[int] = Counter()
+        chosen = []
+        for _, chain, ago, settled in ends:
+            if settled < new and (last or settled >= 0) and counts[settled] < MOST_WEIGHED:
+                counts[settled] += 1
+                chosen.append((chain, ago, max(settled, 0)))
+        matches = self._weighed(chosen)
+        return self._countered(matches) if matches and self._chains.ignored.any() else [match for match, _ in matches]
+
+    def _ends(self) -> list[tuple[float, int, int, int]]:
+        """Where paths end best, the best first: the fit, the chain, and ticks since its end and its settling."""
+        fits = self.end_fits[1:]
+        if (best := fits.max()) <= NEAREST_FIT:
             return []
-        agos = np.where(self._in_sight, fits[:-1], -np.inf).argmax(axis=0)
-        chains = np.arange(len(agos))
-        best = fits[agos, chains]
-        peaks = (best > fits[agos + 1, chains]) & ((agos == self._lookaheads) | last)
-        fitting, ignored = best > LEAST_FIT, self._chains.ignored
-        nearest = (
-            (best == best.max()) & (best > NEAREST_FIT) & peaks
-        )  # weighed only so that a rejection can say what it lacked
-        found = np.flatnonzero(nearest & ~ignored | (peaks | self._chains.held) & fitting & ~ignored)
-        found = found[np.argsort(-best[found], kind="stable")[:MOST_WEIGHED]]
-        matches = [match for chain in found.tolist() if (match := self._match(chain, int(agos[chain])))]
-        if matches and len(counters := np.flatnonzero(fitting & ignored)):
-            rivals = [match for chain in counters.tolist() if (match := self._match(chain, int(agos[chain])))]
-            for rival in rivals:
-                matches = [replace(match, evidence=match.evidence.against(rival.evidence)) for match in matches]
-        return matches
+        following = np.arange(len(fits))[:, None] + np.arange(1, LOOKAHEAD + 1)
+        later = (np.concatenate([fits, self._unknown])[following] + self._out_of_sight).max(axis=1)
+        peaks = (fits > np.maximum(later, self.end_fits[:-1])) | self._chains.held
+        # The nearest is weighed in any case, so that a rejection can say what it lacked.
+        ticks, chains = np.nonzero(peaks & (fits >= min(best, LEAST_FIT)) & ~self._chains.ignored)
+        agos = len(fits) - 1 - ticks
+        columns = fits[ticks, chains], chains, agos, agos - self._lookaheads[chains]
+        return sorted(zip(*(column.tolist() for column in columns), strict=True), reverse=True)
 
-    def measure(self, number: int, ago: int) -> Measures | None:
-        """Of the path that ended in that chain `ago` ticks back."""
-        if (entered := self.paths.trace(number, ago)) is None:
-            return None
-        chain, first, steps = self._chains[number], self._chains.firsts[number], self.paths.steps
-        fits = np.array([steps[-1 - back].terms[:, state] for state, back in enumerate(entered, first)])
-        seen = self._ticks([*entered, 0])
-        going_on = 0.0 if chain.cycles else carried_on(seen[-2:-1], seen[-1:], chain.states, self._layout)
-        detours = float(fits.sum()) / len(fits) - float(self.end_fits[ago, number])
-        ticks = entered[0] - entered[-1] + chain.ticks / len(entered)
-        return Measures(fits, compare(seen[:-1], chain.states, self._layout), ticks, detours, going_on)
+    def _countered(self, matches: list[tuple[Match, int]]) -> list[Match]:
+        """Each is set against the counter-examples that end about when it is settled."""
+        ends = []
+        for settled in {settled for _, settled in matches}:
+            for chain in np.flatnonzero(self._chains.ignored).tolist():
+                fits = self.end_fits[::-1][settled : settled + self._lookaheads[chain] + 1, chain]
+                if fits.max() > LEAST_FIT:
+                    ends.append((chain, settled + int(fits.argmax()), settled))
+        rivals, countered = self._weighed(ends), []
+        for match, settled in matches:
+            against = [match.evidence.against(rival.evidence) for rival, when in rivals if when == settled]
+            countered.append(
+                replace(match, evidence=min(against, key=lambda each: each.motion, default=match.evidence))
+            )
+        return countered
 
-    def _match(self, number: int, ago: int) -> Match | None:
-        if (measures := self.measure(number, ago)) is None:
-            return None
-        return Match(number, ago, measures.ticks, weigh(measures, self._chains[number], self._layout))
+    def _weighed(self, ends: list[tuple[int, int, int]]) -> list[tuple[Match, int]]:
+        """From the chain of each path, and the ticks since its end and its settling. The last is handed back."""
+        traced = [(*end, entered) for end in ends if (entered := self.paths.trace(*end[:2]))]
+        if not traced:
+            return []
+        chains, agos, settled, entries = zip(*traced, strict=True)
+        longest = max(map(len, entries))
+        padded = [entered + entered[-1:] * (longest - len(entered)) for entered in entries]
+        measures = self._measures(np.array(chains), np.array(padded), np.array(settled))
+        matches = map(Match, chains, agos, measures.ticks.tolist(), self._weigher.weigh(measures))
+        return list(zip(matches, settled, strict=True))
 
-    def _ticks(self, agos: list[int]) -> Observations:
-        """Only the values and weights are gathered."""
-        rows = [self._seen[-1 - ago] for ago in agos]
-        values = np.array([ticks.values[index] for ticks, index in rows])
-        weights = np.array([ticks.weights[index] for ticks, index in rows])
-        unused = weights[:, :0]
-        return Observations(values, weights, unused, unused, unused)
+    def _measures(self, own: Array, entered: Array, settled: Array) -> Measures:
+        """`own` are the paths' chains. `entered` is paths x states, in ticks back."""
+        chains, layout, longest, ago = self._chains, self._layout, entered.shape[1], entered[:, -1]
+        states, real, count = chains.padded[own, :longest], chains.unpadded[own, :longest, None], chains.lengths[own]
+        rows, later = self._rows(entered), self._rows(settled)
+        fits = self._terms[rows, :, states] * real
+        values = np.array([self._values[rows], self._means[states]])
+        aligned = Aligned(values, self._weights[rows] * chains.states.weights[states] * real)
+        change = self._values[later] - values[0, :, -1]
+        going_on = carried_on(change, self._weights[later], self._weigher.hands[own], layout) * (
+            chains.cycles[own] == 0
+        )
+        detours = fits.sum(axis=(1, 2)) / count - self.end_fits[-1 - ago, own]
+        ticks = entered[:, 0] - ago + chains.ticks[own] / count
+        return Measures(own, fits, compare(aligned, layout), ticks, detours, going_on)
+
+    def _rows(self, agos: Array) -> Array:
+        return (self._now - agos) % len(self._terms)
+
+
+def batches(ticks: Observations) -> Iterator[tuple[Observations, int]]:
+    """Each with the number of ticks that come after it."""
+    for start in range(0, len(ticks), BATCH):
+        yield ticks[start : start + BATCH], max(len(ticks) - start - BATCH, 0)
 
 
 def best_fits(chains: Chains, recordings: list[Observations], layout: Layout) -> Array:
@@ -113,8 +149,9 @@ def best_fits(chains: Chains, recordings: list[Observations], layout: Layout) ->
     matcher, best = Matcher(chains, layout), np.full((len(recordings), len(chains.lengths)), -1.0)
     for row, ticks in zip(best, recordings, strict=True):
         matcher.clear()
-        for _ in matcher.follow(ticks):
-            np.maximum(row, matcher.end_fits[0], out=row)
+        for batch, _ in batches(ticks):
+            matcher.advance(batch)
+            np.maximum(row, matcher.end_fits.max(axis=0), out=row)
     return best
 
 
@@ -123,9 +160,10 @@ def matches_in(chains: Chains, recordings: list[Observations], layout: Layout) -
     matcher = Matcher(chains, layout)
     for recording, ticks in enumerate(recordings):
         matcher.clear()
-        for tick, _ in enumerate(matcher.follow(ticks)):
-            for match in matcher.matches(last=tick == len(ticks) - 1):
-                yield recording, tick - match.ago, match
+        for batch, to_come in batches(ticks):
+            matcher.advance(batch)
+            for match in matcher.matches(last=not to_come):
+                yield recording, len(ticks) - 1 - to_come - match.ago, match
 
 
 def best_evidence(chains: Chains, recordings: list[Observations], layout: Layout) -> Array:

@@ -9,9 +9,8 @@ from functools import cache
 
 import numpy as np
 
-from bimanual_ros.features.observations import CHANGE, HEADING, PAIR, PLACE, TRAJECTORY, Layout, Observations
+from bimanual_ros.features.observations import CHANGE, HEADING, PAIR, PLACE, TRAJECTORY, Layout
 from bimanual_ros.geometry import Array
-from bimanual_ros.recognition.chains.chains import States
 
 ASPECTS = ("shape", "trajectory", "heading", "change")
 NOISE = np.array([0.12, 0.1, 0.1, 0.25], np.float32)  # of each aspect, in squared widths: so much motion means nothing
@@ -20,68 +19,80 @@ SINKING, SINKING_SHARPNESS = 0.3, 6.0  # hand sizes that a hand sinks on its way
 
 
 @dataclass(frozen=True)
+class Aligned:
+    """Paths x states: the tick at which each state was entered, beside the state. Short paths are padded."""
+
+    values: Array  # the ticks' and then the states' x paths x states x values, in widths
+    weights: Array  # paths x states x groups: how much of each group both showed; 0 in the padding
+
+
+@dataclass(frozen=True)
 class Comparison:
+    """Each array has a row a path."""
+
     agreement: Array  # states x channels x aspects; an aspect's add up to 1 at most, and to -1 for opposite courses
     mismatch: Array  # the same; an aspect's add up to 0 for equal courses, and to 1 for unrelated ones
     stillness: Array  # by aspect, the log of how much less the hands moved than the chain's
-    speed: float  # the mean length of the faster hand's heading
-    transit: float  # how much faster they rose or sank: they were on their way to or from rest
+    speed: Array  # the faster hand's length of heading, summed over the states
+    transit: Array  # how much faster they rose or sank: they were on their way to or from rest
 
 
 @cache
-def _selection(layout: Layout) -> tuple[Array, Array]:
-    """Each value's weight in each channel's aspects, flat; and whether it is compared less its mean."""
+def _selection(layout: Layout) -> tuple[Array, Array, Array]:
+    """Values x groups; each group's weight in each channel's aspects, flat; whether a value is taken less its mean."""
     aspects = layout.kind.groups, (TRAJECTORY,), (HEADING,), (CHANGE,), (PLACE,)
-    selection = np.zeros((len(layout.group_of_value), PAIR + 1, len(aspects)), np.float32)
+    selection = np.zeros((len(layout.groups), PAIR + 1, len(aspects)), np.float32)
     for aspect, groups in enumerate(aspects):
-        columns = layout.find(*groups)[1]
-        owners = layout.group_of_value[columns]
+        owners = layout.find(*groups)[0]
         shares = layout.gains[owners] / sum(group.gain for group in groups) if len(groups) > 1 else 1
-        selection[columns, layout.channels[owners], aspect] = shares / layout.value_widths[columns] ** 2
-    return selection.reshape(len(selection), -1), selection[:, :, [0, 1, -1]].sum(axis=(1, 2)) > 0
+        selection[owners, layout.channels[owners], aspect] = shares
+    centred = selection[:, :, [0, 1, -1]].sum(axis=(1, 2)) > 0
+    in_group = np.eye(len(layout.groups), dtype=np.float32)[layout.group_of_value]
+    return in_group, selection.reshape(len(selection), -1), centred[layout.group_of_value]
 
 
-def compare(seen: Observations, states: States, layout: Layout) -> Comparison:
-    """`seen` has the tick at which each state was entered."""
-    selection, centred = _selection(layout)
-    group_weights = seen.weights * states.weights
-    weights = group_weights[:, layout.group_of_value]
-    both = np.stack([seen.values, states.means])
-    both -= centred * (both * weights).sum(axis=1, keepdims=True) / (weights.sum(axis=0) + 1e-6)
-    products = (both[[0, 0, 1]] * both[[1, 0, 1]] * weights) @ selection
-    products = products.reshape(3, len(seen), PAIR + 1, -1)
+def compare(aligned: Aligned, layout: Layout) -> Comparison:
+    (in_group, selection, centred), weights = _selection(layout), aligned.weights
+    paths, states, _ = weights.shape
+    totals = weights.sum(axis=1, keepdims=True)
+    shares = (weights / (totals + 1e-6)).take(layout.group_of_value, axis=2)
+    courses = aligned.values - centred * np.einsum("bpsv,psv->bpv", aligned.values, shares)[:, :, None]
+    squares = np.concatenate([courses[:1] * courses[1:], courses * courses]) @ in_group
+    products = ((squares * weights) @ selection).reshape(3, paths, states, PAIR + 1, -1)
 
-    hand_weights = group_weights[:, layout.heading_groups]
-    noise = NOISE * (hand_weights.sum() + 1e-3)
+    hand_weights = weights.take(layout.heading_groups, axis=2)
+    known = hand_weights.sum(axis=(1, 2)) + 1e-3
+    noise, sums = NOISE * known[:, None], products.sum(axis=(2, 3))
     # A trajectory goes astray where the tracker slips, and a place where the face does. The better of the two counts.
-    crossed, own, taught = products.sum(axis=(1, 2))[:, [1, -1]]
-    misfits = (own + taught - 2 * crossed) / (own + taught + noise[1])
-    by_place = misfits[1] < misfits[0] and group_weights[:, layout.find(PLACE)[0]].sum() > hand_weights.sum() / 2
-    crossed, own, taught = products[..., [0, -1 if by_place else 1, 2, 3]]
-    own_power, taught_power = own.sum(axis=(0, 1)), taught.sum(axis=(0, 1))
-    power = own_power + taught_power + noise
-    vertical = np.abs(both[:, :, layout.headings[1::2]])
+    crossed, own, taught = sums[..., 1::3]
+    misfits = (own + taught - 2 * crossed) / (own + taught + noise[:, 1:2])
+    by_place = (misfits[:, 1] < misfits[:, 0]) & (totals[:, 0, layout.find(PLACE)[0]].sum(axis=1) > known / 2)
+    products[:, by_place, ..., 1], sums[:, by_place, 1] = products[:, by_place, ..., -1], sums[:, by_place, -1]
+    (crossed, own, taught), (_, own_power, taught_power) = products[..., :-1], sums[..., :-1]
+    power = (own_power + taught_power + noise)[:, None, None]
+    vertical = np.abs(courses.take(layout.headings[1::2], axis=3)) * HEADING.width
     excess = np.maximum(vertical[0] - vertical[1] - VERTICAL_MARGIN, 0)
+    speeds = np.sqrt(squares[1].take(layout.heading_groups, axis=2)) * hand_weights
     return Comparison(
         agreement=2 * crossed / power,
         mismatch=(own + taught - 2 * crossed) / power,
         stillness=np.maximum(np.log((taught_power + noise) / (own_power + noise)), 0),
-        speed=float((layout.magnitudes(seen.values, HEADING) * hand_weights).max(axis=1).mean()),
-        transit=float((excess * hand_weights).sum() / (hand_weights.sum() + 1e-3)),
+        speed=HEADING.width * speeds.max(axis=2).sum(axis=1),
+        transit=(excess * hand_weights).sum(axis=(1, 2)) / known,
     )
 
 
-def carried_on(end: Observations, later: Observations, states: States, layout: Layout) -> float:
-    """How far the hands went on to do something else, from one tick to a later one. Sinking to rest is nothing.
+def carried_on(change: Array, weights: Array, hands: Array, layout: Layout) -> Array:
+    """For each path, how far its `hands` went on to do something else. Sinking to rest is nothing.
 
+    `change` is of the values since the path's end, in widths, and `weights` are the later tick's.
     It is at most 1, so that a gesture which is made well needs no pause after it.
     """
     groups, columns = _followed(layout)
-    change = (later.values - end.values)[0, columns]
-    distances = np.square(change / layout.value_widths[columns]).sum(axis=1)
-    working = 1 / (1 + np.exp(SINKING_SHARPNESS * (change[:, -1].clip(-1, 1) - SINKING)))
-    taking_part = states.weights[:, groups].any(axis=0)
-    return min(float((later.weights[0, groups] * working * np.log1p(2 * distances))[taking_part].mean()), 1.0)
+    change = change.take(columns, axis=1)
+    working = 1 - np.tanh(SINKING_SHARPNESS / 2 * (change[..., -1] * TRAJECTORY.width - SINKING))
+    gone = weights.take(groups, axis=1) * working * np.log1p(2 * (change * change).sum(axis=2)) * hands
+    return np.minimum(gone.sum(axis=1) / (2 * hands.sum(axis=1) + 1e-6), 1)
 
 
 @cache

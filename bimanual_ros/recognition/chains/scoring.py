@@ -1,7 +1,6 @@
 """The default scorer: follows a continuous stream with every gesture's chains of partial HMMs."""
 
 from collections.abc import Mapping
-from itertools import islice
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from bimanual_ros.features.ticks import ROUNDING, TICK, Motion, resample, ticks_
 from bimanual_ros.geometry import Array
 from bimanual_ros.recognition.chains.chains import Chains
 from bimanual_ros.recognition.chains.exemplars import Exemplars, ExemplarScorer
-from bimanual_ros.recognition.chains.matching import LOOKAHEAD, Match, Matcher
+from bimanual_ros.recognition.chains.matching import LOOKAHEAD, Match, Matcher, batches
 from bimanual_ros.recognition.chains.runs import Run
 from bimanual_ros.recognition.hypotheses import NO_EVIDENCE, SURELY_MOVED, Hypotheses
 from bimanual_ros.records.hand_kind import HandKind
@@ -19,11 +18,13 @@ from bimanual_ros.records.segments import PARTS, Part
 PROMISE, EVEN_FIT = 14.0, 0.42  # the evidence that a path usually ends with, for each unit of fit above that
 UNWEIGHED = -8.0  # the most evidence for a gesture that no path was weighed for; it only says which was nearest
 SLOWEST = 2.0  # times the example's duration; a slower path is not waited for
-CYCLE_IN_SIGHT = -3.0  # evidence; a quick cycle gets from here to its end within a few ticks
 ASTRAY = 3  # ticks in a row that its state does not fit, after which a path is only lingering
 LEAST_COMPLETION = 0.25  # for a path to count as under way
-# A step costs hardly more for several ticks than for one, so ticks are gathered until a gesture is about to end.
-GATHERED_AT_REST, GATHERED_UNDER_WAY = LOOKAHEAD + 1, 2
+# A step costs hardly more for several ticks than for one, so ticks are gathered until a decision may be due.
+GATHERED_AT_REST, GATHERED_UNDER_WAY, GATHERED_IN_DOUBT = LOOKAHEAD + 1, LOOKAHEAD + 1, 2
+IN_SIGHT = 0.3  # the fit from which a pose or a cycle that is nearly through is followed closely
+LASTING = 0.8  # s without evidence, after which a gesture is found afresh
+DOUBT = 0.3  # s after a gesture first has evidence, in which its rivals are followed closely
 
 
 class ChainScorer:
@@ -38,7 +39,15 @@ class ChainScorer:
         self._first_states = chains.firsts[self._first_chains]
         self._gesture_of_state = self._gestures[chains.chain_of_state]
         self._held = chains.held[self._first_chains].astype(np.float32)
-        self._periodic = chains.cycles[self._first_chains] > 0
+        # A pose or a cycle is announced as soon as it ends, so there is no lookahead in which to notice that.
+        to_go = (chains.lasts[chains.chain_of_state] - np.arange(len(under_way))) * (1 + (chains.cycles > 0))[
+            chains.chain_of_state
+        ]
+        lasting = (chains.held | (chains.cycles > 0))[chains.chain_of_state]
+        self._closing = np.flatnonzero(
+            lasting & (to_go <= GATHERED_UNDER_WAY + 1) & (chains.completion > LEAST_COMPLETION)
+        )
+        self._gathered_at_rest = GATHERED_UNDER_WAY if chains.held.any() else GATHERED_AT_REST
         self._entwined = ExemplarScorer(Exemplars.from_arrays(fitted)) if "exemplar_firsts" in fitted else None
         self.clear()
 
@@ -51,7 +60,8 @@ class ChainScorer:
         self._runs = [Run() for _ in self._first_chains]
         self.due = -np.inf
         self._part: Part = "rest"
-        self._next_part: Part = "rest"
+        self._found_since = np.full(len(self._first_chains), np.inf)  # s; since when each gesture has had evidence
+        self._found_at = -self._found_since
 
     def step(self, rows: Array, seen: Observations, last: bool) -> Hypotheses | None:
         times = rows["time"]
@@ -65,60 +75,77 @@ class ChainScorer:
         found = []
         if len(ticks):
             seen = self._motion.added(resample(seen, times, self._layout)[0])
-            for time, _ in zip(ticks, matcher.follow(seen), strict=True):
-                found += [(match, now - time) for match in matcher.matches()]
+            for batch, to_come in batches(seen):
+                matcher.advance(batch)
+                found += [(match, now - ticks[-1 - to_come]) for match in matcher.matches()]
         if last:
             found += [(match, now % TICK) for match in matcher.matches(last=True)]
         hypotheses = self._hypotheses(found, now)
         if len(ticks):
             if self._entwined:
                 hypotheses = self._entwined.amended(hypotheses, seen, now - ticks[-1])
-            self.due = ticks[-1] + TICK * self._ticks_to_gather(hypotheses) - ROUNDING
+            self.due = ticks[-1] + TICK * self._ticks_to_gather(hypotheses, now) - ROUNDING
         return hypotheses
 
-    def _ticks_to_gather(self, hypotheses: Hypotheses) -> int:
-        promising = self._matcher.end_fits[: LOOKAHEAD + 1].max() > EVEN_FIT
-        if (promising and self._matcher.pending) or hypotheses.evidence.sum(axis=0).max() > 0:
-            return 1
-        if (hypotheses.unfinished[self._periodic] > CYCLE_IN_SIGHT).any():  # a cycle is announced as soon as it ends
-            return 1
-        return GATHERED_UNDER_WAY if hypotheses.unfinished.max() > 0 else GATHERED_AT_REST
+    def _ticks_to_gather(self, hypotheses: Hypotheses, now: float) -> int:
+        found = hypotheses.evidence.sum(axis=0) > 0
+        self._found_since[found & (now - self._found_at > LASTING)] = now
+        self._found_at[found] = now
+        fresh = (self._found_since <= now) & (now - self._found_since < DOUBT)
+        awaited = (now - self._found_at > LASTING)[self._gesture_of_state[self._closing]]
+        nearing = awaited & (self._matcher.paths.fits()[self._closing] > IN_SIGHT)
+        under_way = hypotheses.unfinished.max() > 0
+        if nearing.any() or (fresh.any() and (under_way or self._held[fresh].any())):
+            return GATHERED_IN_DOUBT
+        fit, ticks = max(self._matcher.pending, default=(0, 0))
+        if fit > EVEN_FIT:
+            return ticks
+        return GATHERED_UNDER_WAY if under_way or hypotheses.cycles[found].any() else self._gathered_at_rest
 
     def _hypotheses(self, found: list[tuple[Match, float]], now: float) -> Hypotheses:
         """`found` are matches, each with how long ago the tick was that settled it. A gesture keeps its best."""
         count = len(self._first_chains)
-        rough = _promise(np.maximum.reduceat(self._matcher.end_fits[0], self._first_chains))
+        rough = _promise(np.maximum.reduceat(self._matcher.end_fits[-1], self._first_chains))
         evidence = np.tile((rough + UNWEIGHED - PROMISE).clip(NO_EVIDENCE) / 3, (PAIR + 1, 1))
         duration, ago, cycles = np.zeros((3, count), np.float32)
         parts, shares = np.zeros((2, PAIR + 1, len(PARTS), count), np.float32)
         motion = np.full(count, SURELY_MOVED, np.float32)
-        for match, since in sorted(found, key=lambda each: each[0].evidence.total - self._handicaps[each[0].chain]):
-            gesture, weighed = self._gestures[match.chain], match.evidence
-            handicap = self._handicaps[match.chain]
-            duration[gesture], ago[gesture] = match.ticks * TICK, since + match.ago * TICK
-            cycles[gesture], moved, carried = self._chains.cycles[match.chain], weighed.motion - handicap, 0.0
-            if cycles[gesture] and moved > 0:  # hands that do not move so add nothing, however long they go on
-                end = now - float(ago[gesture])
-                carried = self._runs[gesture].extend(end - float(duration[gesture]), end, weighed.total - handicap)
-            evidence[:, gesture] = weighed.parts.sum(axis=1) + (carried - handicap) / (PAIR + 1)
-            parts[..., gesture], shares[..., gesture], motion[gesture] = weighed.parts, weighed.shares, moved + carried
+        best: dict[int, tuple[float, float, float, Match]] = {}
+        for match, since in sorted(found, key=lambda each: -each[1] - each[0].ago * TICK):
+            gesture, handicap, back = (
+                self._gestures[match.chain],
+                self._handicaps[match.chain],
+                since + match.ago * TICK,
+            )
+            total, carried = match.evidence.total - handicap, 0.0
+            # Hands that do not move so add nothing, however long they go on.
+            if self._chains.cycles[match.chain] and match.evidence.motion > handicap:
+                carried = self._runs[gesture].extend(now - back - match.ticks * TICK, now - back, total)
+            if gesture not in best or total + carried >= best[gesture][0]:
+                best[gesture] = total + carried, carried - handicap, back, match
+        for gesture, (_, added, back, match) in best.items():
+            weighed = match.evidence
+            duration[gesture], ago[gesture], cycles[gesture] = (
+                match.ticks * TICK,
+                back,
+                self._chains.cycles[match.chain],
+            )
+            evidence[:, gesture] = weighed.parts.sum(axis=1) + added / (PAIR + 1)
+            parts[..., gesture], shares[..., gesture] = weighed.parts, weighed.shares
+            motion[gesture] = weighed.motion + added
         under_way = self._under_way()
         return Hypotheses(self._part, evidence, duration, ago, cycles, self._held, *under_way, parts, shares, motion)
 
     def _under_way(self) -> tuple[Array, Array, Array]:
         """Each gesture's best unfinished path: the evidence that it is heading for, its duration and its completion."""
         chains, paths = self._chains, self._matcher.paths
-        promise = np.where(paths.ticks < self._patience, _promise(paths.fits()), NO_EVIDENCE)
-        if recent := [step.terms.sum(axis=0) for step in islice(reversed(paths.steps), ASTRAY)]:
-            promise[np.maximum.reduce(recent) < 0] = NO_EVIDENCE
+        astray = self._matcher.recent_fits(ASTRAY).max(axis=0, initial=-np.inf) < 0
+        promise = np.where((paths.ticks < self._patience) & ~astray, _promise(paths.fits()), NO_EVIDENCE)
         winners = np.flatnonzero(promise == np.maximum.reduceat(promise, self._first_states)[self._gesture_of_state])
         state = winners[winners.searchsorted(self._first_states)]
 
         leader = int((promise.clip(0) * chains.completion).argmax())
-        part: Part = PARTS[chains.states.parts[leader]] if promise[leader] > 0 else "rest"
-        # Parts follow each other at once, but one step is too little to begin or end a movement.
-        self._part = part if part == self._next_part or "rest" not in (part, self._part) else self._part
-        self._next_part = part
+        self._part = PARTS[chains.states.parts[leader]] if promise[leader] > 0 else "rest"
         return promise[state], paths.ticks[state] * TICK, chains.completion[state]
 
 

@@ -26,15 +26,15 @@ SCORE, TICKS, DWELT = range(3)
 class Step(NamedTuple):
     """One tick. The arrays have an entry a state, and speak of the best path that enters it now."""
 
-    terms: Array  # of Emissions
     dwelt: Array  # ticks that the path spent in the state before
-    hurried: Array  # or else, whether it entered that one in this tick too
+    hurried: Array  # or else, whether it entered that one in this tick too. The very first state has no entry
 
 
 class Paths:
     """The best path that enters each state, and the best that stays in it."""
 
-    def __init__(self, chains: Chains) -> None:
+    def __init__(self, chains: Chains, batch: int = 1) -> None:
+        """Paths are traced after each `batch` of ticks at the latest."""
         self._chains = chains
         # A pose has a state for each tick that it must be held.
         moving = ((chains.places > 0) & ~chains.held[chains.chain_of_state])[1:]
@@ -43,7 +43,9 @@ class Paths:
         self._counts = (chains.places + 1).astype(np.float32)
         usual = chains.ticks[chains.chain_of_state] * chains.completion
         self._most_ticks = np.where(chains.held[chains.chain_of_state], 0, SLOWEST * usual + PAUSE)
-        self.steps: deque[Step] = deque(maxlen=round(self._most_ticks.max() + chains.lengths.max()) + PAUSE)
+        self._lasts, self._firsts = chains.lasts.tolist(), chains.firsts.tolist()
+        self.memory = round(self._most_ticks.max() + chains.lengths.max()) + PAUSE + batch
+        self._steps: deque[Step] = deque(maxlen=self.memory)
         self.clear()
 
     def clear(self) -> None:
@@ -51,7 +53,7 @@ class Paths:
         self._entering, self._staying = np.zeros((2, 3, len(self._counts)), np.float32)
         self._entering[SCORE] = self._staying[SCORE] = -np.inf
         self._best = self._staying.copy()
-        self.steps.clear()
+        self._steps.clear()
 
     @property
     def ticks(self) -> Array:
@@ -62,43 +64,46 @@ class Paths:
         """That path's mean over the states that it has entered; -inf where there is no path."""
         return self._best[SCORE] / self._counts
 
-    def end_fits(self) -> Array:
-        """The same, for the path that enters each chain's last state now."""
-        return self._entering[SCORE, self._chains.lasts] / self._chains.lengths
+    def advance(self, fits: Array) -> Array:
+        """By ticks x states. Returns ticks x chains: the fit of the path that enters each chain's last state then."""
+        stays = STAY_MISFIT * np.minimum(fits - FAIR_FIT, 0) - STAY_COST
+        scores = [self._step(*tick) for tick in zip(fits, stays, fits[:, 1:] + self._hurry, strict=True)]
+        return np.array(scores) / self._chains.lengths
 
-    def step(self, terms: Array) -> None:
-        fits, leaving = terms[0] + terms[1] + terms[2], self._entering
-        staying = self._best  # a new one is made below
-        staying[SCORE] += STAY_MISFIT * np.minimum(fits - FAIR_FIT, 0) - STAY_COST
+    def _step(self, fits: Array, stays: Array, hurries: Array) -> Array:
+        staying, leaving = self._best, self._entering  # new ones are made below
+        staying[SCORE] += stays
         staying[TICKS:] += 1
-        staying[SCORE, staying[TICKS] > self._most_ticks] = -np.inf  # or it would keep out the paths that start later
+        # A path that takes too long would keep out those that start later.
+        np.putmask(staying[SCORE], staying[TICKS] > self._most_ticks, -np.inf)
 
         leaving[SCORE] -= self._brisk
         entering = np.empty_like(leaving)
         entering[:, 1:] = np.where(leaving[SCORE] > self._staying[SCORE], leaving, self._staying)[:, :-1]
         entering[:, self._chains.firsts] = 0
-        dwelt = entering[DWELT].copy()
-        entering[SCORE] += fits
-        entering[TICKS] += 1
+        score, ticks, dwelt = entering[SCORE], entering[TICKS], entering[DWELT].copy()
+        score += fits
+        ticks += 1
         entering[DWELT] = 1
 
-        hurrying = entering[SCORE, :-1] + fits[1:] + self._hurry
-        hurried = np.append(False, hurrying > entering[SCORE, 1:])
-        entering[TICKS, 1:] = np.where(hurried[1:], entering[TICKS, :-1], entering[TICKS, 1:])
-        np.maximum(entering[SCORE, 1:], hurrying, out=entering[SCORE, 1:])
+        hurrying = score[:-1] + hurries
+        hurried = hurrying > score[1:]
+        ticks[1:] = np.where(hurried, ticks[:-1], ticks[1:])
+        np.maximum(score[1:], hurrying, out=score[1:])
         self._entering, self._staying = entering, staying
-        self._best = np.where(entering[SCORE] >= staying[SCORE], entering, staying)
-        self.steps.append(Step(terms, dwelt, hurried))
+        self._best = np.where(score >= staying[SCORE], entering, staying)
+        self._steps.append(Step(dwelt, hurried))
+        return score.take(self._chains.lasts)
 
     def trace(self, chain: int, ago: int) -> list[int] | None:
         """For the path that ended `ago` steps back: how many steps back it entered each state. None if too old."""
-        state, first = int(self._chains.lasts[chain]), int(self._chains.firsts[chain])
+        state, first = self._lasts[chain], self._firsts[chain]
         entered: list[int] = []
         while state >= first:
-            if ago >= len(self.steps):
+            if ago >= len(self._steps):
                 return None
-            step = self.steps[-1 - ago]
-            count = 1 + int(step.hurried[state])
+            dwelt, hurried = self._steps[-1 - ago]
+            count = 2 if state > first and hurried[state - 1] else 1
             entered += [ago] * count
-            state, ago = state - count, ago + int(step.dwelt[state + 1 - count])
+            state, ago = state - count, ago + int(dwelt.item(state + 1 - count))
         return entered[::-1]

@@ -24,7 +24,7 @@ class Matcher(Protocol):
 
 
 class PauseCutScorer:
-    due = -np.inf  # so each step has one row
+    due = -np.inf
 
     def __init__(self, matcher: Matcher, fitted: Mapping[str, Array]) -> None:
         self._matcher, self._cutter = matcher, PauseCutter()
@@ -37,7 +37,10 @@ class PauseCutScorer:
     def clear(self) -> None:
         self._cutter.clear()
 
-    def step(self, row: Array, seen: Observations, last: bool) -> Hypotheses:
+    def step(self, rows: Array, seen: Observations, last: bool) -> Hypotheses:
+        for earlier in range(len(rows) - 1):  # only the lead-in after a rest comes at once, and it ends no movement
+            self._cutter.step(rows[earlier : earlier + 1], seen[earlier : earlier + 1], False)
+        row, seen = rows[-1:], seen[-1:]
         if (movement := self._cutter.step(row, seen, last)) is None:
             return replace(NO_HYPOTHESES, part=self._cutter.part)
         evidence = self.evidence(movement)
