@@ -1,9 +1,12 @@
 """How the numeric libraries should behave in our own programs, and what to say when one is missing."""
 
+import ctypes
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from bimanual_ros.errors import InputError
 
@@ -21,6 +24,14 @@ def set_library_defaults() -> None:
     """Call this before NumPy or OpenCV loads. What the user has set stays."""
     for name, value in _DEFAULTS.items():
         os.environ.setdefault(name, value)
+
+
+def silence_old_ffmpeg(opencv_version: str) -> None:
+    """Humble's OpenCV does not know OPENCV_FFMPEG_LOGLEVEL, so there FFmpeg is told directly."""
+    level = "OPENCV_FFMPEG_LOGLEVEL"
+    if sys.platform == "linux" and opencv_version.startswith("4.5.") and os.environ.get(level) == _DEFAULTS[level]:
+        for library in set(re.findall(rb"/.*/libavutil\S*$", Path("/proc/self/maps").read_bytes(), re.MULTILINE)):
+            ctypes.CDLL(os.fsdecode(library)).av_log_set_callback(None)
 
 
 @contextmanager

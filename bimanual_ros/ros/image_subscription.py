@@ -12,16 +12,18 @@ from bimanual_ros.errors import InputError
 from bimanual_ros.ros.links import WAITING_FRAMES
 
 _TYPES = {"sensor_msgs/msg/Image": Image, "sensor_msgs/msg/CompressedImage": CompressedImage}
+_GIVES_INFO = hasattr(Subscription, "CallbackType")  # Humble's rclpy passes the message alone
 
 
 class ImageSubscription:
     def __init__(self, node: Node, setting: str, topic: str, callback: Callable[..., None]) -> None:
-        """`callback` gets each message and its info."""
+        """`callback` gets each message and its info, which may be empty."""
         try:
             self.name = node.resolve_topic_name(topic)
         except RuntimeError:
             raise InputError(f"setting {setting}: {topic!r} is not a valid topic name") from None
-        self._node, self._callback = node, callback
+        self._node = node
+        self._callback = callback if _GIVES_INFO else lambda message: callback(message, {})
         self._subscription: Subscription | None = None
         self._offer: tuple[Any, ReliabilityPolicy] | None = None
         self.publishers = 0

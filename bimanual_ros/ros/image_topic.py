@@ -88,7 +88,7 @@ class ImageTopic:
         return f"{cause}, and use_sim_time is set but {clock}"
 
     def _queue(self, message: Any, info: dict[str, Any]) -> None:
-        number = info["publication_sequence_number"] or 0  # Cyclone DDS gives none
+        number = info.get("publication_sequence_number") or 0  # Humble and Cyclone DDS give none
         if self._subscription.publishers == 1 and self._publication_number:
             self._lost += max(number - self._publication_number - 1, 0)
         self._publication_number = number

@@ -28,6 +28,7 @@ from bimanual_ros.ros.teach_client import is_answered
 from bimanual_ros.sources.clock import SECOND, to_stamp
 
 PATIENCE = int(os.environ.get("BIMANUAL_TEST_PATIENCE", 120))  # s; only a failure takes this long
+ON_HUMBLE = os.environ.get("ROS_DISTRO") == "humble"
 PREFIX = Path(get_package_prefix("bimanual_ros"))
 PROGRAMS = PREFIX / "lib" / "bimanual_ros"
 BIMANUAL = PREFIX / "bin" / "bimanual"
@@ -37,7 +38,9 @@ LARGE_IMAGES = PREFIX / "share" / "bimanual_ros" / "config" / "large_images.xml"
 def isolate():
     """Keep DDS on this host, and away from a robot's default domain."""
     os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
-    os.environ["ROS_DOMAIN_ID"] = str(1 + os.getpid() % 100)
+    if ON_HUMBLE:  # later distributions warn of this variable
+        os.environ["ROS_LOCALHOST_ONLY"] = "1"
+    os.environ["ROS_DOMAIN_ID"] = os.environ.get("BIMANUAL_TEST_DOMAIN") or str(1 + os.getpid() % 100)
     os.environ.pop("ROS_STATIC_PEERS", None)
 
 
