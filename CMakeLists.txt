@@ -25,6 +25,7 @@ endif()
 # The message generator has already called ament_python_install_package for this name.
 ament_get_python_install_dir(python_dir)
 install(DIRECTORY ${PROJECT_NAME} DESTINATION ${python_dir} PATTERN __pycache__ EXCLUDE)
+install(FILES setup.cfg DESTINATION ${python_dir}/${PROJECT_NAME})
 install(DIRECTORY msg/ DESTINATION ${python_dir}/${PROJECT_NAME}/definitions)
 install(DIRECTORY config launch DESTINATION share/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY rviz DESTINATION share/${PROJECT_NAME} OPTIONAL)

@@ -33,6 +33,7 @@
   <!-- ai-edge-litert, hmmlearn and rosbags come from pip: scripts/setup installs them beside these. -->
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-opencv</exec_depend>
+  <exec_depend>python3-pil</exec_depend>
   <exec_depend>python3-pip</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-sklearn</exec_depend>

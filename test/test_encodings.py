@@ -147,7 +147,7 @@ def test_damaged_bytes_give_a_picture_or_an_input_error(message):
 
 @pytest.mark.parametrize("encoding", ["bgr8", "rgb8", "bgra8", "rgba8", "mono8", "mono16", "yuv422", *BAYER])
 def test_the_decoder_agrees_with_cv_bridge(encoding):
-    if os.environ.get("BIMANUAL_JAZZY"):
+    if os.environ.get("BIMANUAL_DISTRO"):
         import cv_bridge
     else:
         cv_bridge = pytest.importorskip("cv_bridge", reason="cv_bridge needs Jazzy's NumPy and OpenCV")
