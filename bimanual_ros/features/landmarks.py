@@ -35,7 +35,7 @@ _FINGER_BONES = [(joint + 1, joint) for base in range(1, POINTS, 4) for joint in
 
 
 def _vector_maps() -> list[Array]:
-    """Each vector that the features need is linear in the points. Each map has 3 rows a vector, and a column a value."""
+    """Each vector that the features need is linear in the points. A map has 3 rows a vector, and a column a value."""
     point, axes = np.eye(POINTS), np.eye(3)
     middle, along, across = point.mean(axis=0), point[[5, 9, 13]].mean(axis=0) - point[WRIST], point[5] - point[17]
     spans, palm, bones = (np.subtract(*point[np.transpose(ends)]) for ends in (_SPANS, _PALM_SPANS, _FINGER_BONES))
