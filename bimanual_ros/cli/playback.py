@@ -11,7 +11,7 @@ import cv2
 from bimanual_ros.cli.options import check_output
 from bimanual_ros.cli.terminal import watched
 from bimanual_ros.errors import InputError
-from bimanual_ros.overlay import Overlay
+from bimanual_ros.overlay.annotation import Overlay
 from bimanual_ros.pipeline import Pipeline, Result
 from bimanual_ros.sources.plain_names import plain_name
 from bimanual_ros.sources.source import Source
@@ -39,7 +39,9 @@ class AnnotatedVideo:
 
     def add(self, result: Result, frame_rate: float) -> None:
         assert result.frame
-        image = self._overlay.draw(result.frame.image, result.tracks, result.segment, result.outcome, result.postures)
+        if result.segment and (outcome := result.outcome):
+            self._overlay.note(result.segment, outcome.belief, outcome.rejection, outcome.gesture)
+        image = self._overlay.draw(result.frame.image, result.tracks, result.postures)
         if not self._writer.isOpened():
             self._size = image.shape[1], image.shape[0]
             codec = cv2.VideoWriter.fourcc(*_CODECS[self._path.suffix.lower()])

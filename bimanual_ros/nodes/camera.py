@@ -16,6 +16,7 @@ from bimanual_ros.ros.graph import Graph
 from bimanual_ros.ros.health import STALE_AFTER
 from bimanual_ros.ros.image_topic import ImageTopic
 from bimanual_ros.ros.links import FRAMES, HANDS, LATCHED, REPLAYED
+from bimanual_ros.ros.marker_topic import MarkerTopic
 from bimanual_ros.ros.playback import SendWindow, paced
 from bimanual_ros.ros.stage import StageNode
 from bimanual_ros.sources.calibration import calibrated, read_calibration
@@ -33,7 +34,7 @@ class CameraNode(StageNode):
     def __init__(self, graph: Graph) -> None:
         super().__init__("camera", graph)
         self._settings = self.config.graph
-        self._debug_image = DebugImage(self)
+        self._debug_image, self._markers = DebugImage(self), MarkerTopic(self)
         self._time = self.create_publisher(Clock, "/clock", 1) if self._settings.clock else None
         self._offsets = self.create_publisher(DurationMessage, STAMP_OFFSET_TOPIC, LATCHED)
         self._offsets.publish(DurationMessage())  # listeners may hold an earlier run's
@@ -121,6 +122,7 @@ class CameraNode(StageNode):
             self.get_logger().warning(complaint)
         self._complaint = complaint
         self._debug_image.watch()
+        self._markers.watch()
         if self._depth:
             self._depth.watch()
         super().watch()

@@ -1,0 +1,1 @@
+"""Show what the stages see: on annotated videos, the debug image and in RViz."""
