@@ -61,20 +61,21 @@ def track_examples(
     config = config or Config()
     config.teaching.check()
     settings = tuple(config.given.items())
-    examples: Iterable[Example]
+    examples: Iterable[tuple[Example, str]]
     if detector:
         examples = map(partial(_tracked, Pipeline(config=config, detector=detector)), clips)
     else:
         if not all(holds_tracks(clip.path, config.camera) for clip in clips):
             _pipeline(settings).load_detector()  # before the workers start: it fetches the networks, or says why not
         examples = on_all_cores(partial(_tracked_in_worker, settings), clips)
-    problems = []
-    for clip, example in zip(clips, examples, strict=True):
+    problems, hints = [], set()
+    for clip, (example, hint) in zip(clips, examples, strict=True):
         if problem := example_problem(example):
             problems.append(f"{clip.path}: {problem}")
+            hints.add(hint)
         yield example
     if problems:
-        raise InputError("; ".join(problems))
+        raise InputError("; ".join([*problems, *filter(None, sorted(hints))]))
 
 
 def _visible(folder: Path) -> list[Path]:
@@ -107,12 +108,13 @@ def _pipeline(settings: tuple[tuple[str, Any], ...]) -> Pipeline:
     return Pipeline(config=Config(**dict(settings)))
 
 
-def _tracked_in_worker(settings: tuple[tuple[str, Any], ...], clip: Clip) -> Example:
+def _tracked_in_worker(settings: tuple[tuple[str, Any], ...], clip: Clip) -> tuple[Example, str]:
     return _tracked(_pipeline(settings), clip)
 
 
-def _tracked(pipeline: Pipeline, clip: Clip) -> Example:
-    tracks = []
+def _tracked(pipeline: Pipeline, clip: Clip) -> tuple[Example, str]:
+    """With the detector's last hint, if it gave one."""
+    tracks, hint = [], ""
     with pipeline.open(clip.path) as source:
         for result in pipeline.run(source):
             if result.origin:
@@ -120,5 +122,6 @@ def _tracked(pipeline: Pipeline, clip: Clip) -> Example:
             if problem := length_problem(clip.label, result.time):
                 raise InputError(f"{clip.path}: {problem}")
             tracks.append(result.tracks)
+            hint = "" if source.recorded_view else pipeline.hint or hint
     packed = PackedTracks.of(tracks)
-    return ClipExample(clip.label, clip.name, packed, Origin.of(clip.path))
+    return ClipExample(clip.label, clip.name, packed, Origin.of(clip.path)), hint
