@@ -59,6 +59,11 @@ class Hand:
         if face := view.face:
             self._face = *self.upright(centre(face)), (face[2] - face[0] + face[3] - face[1]) / 2
         self.place = self.from_face(self.centre)
+        self.speed = math.hypot(*track.velocity)
+
+    @property
+    def size_in_faces(self) -> float:
+        return self.size / self._face[2] if self._face else math.nan
 
     def upright(self, pixel: Point) -> Point:
         (a, b), (c, d) = self._upright

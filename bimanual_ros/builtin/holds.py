@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from bimanual_ros.builtin.courses import Course
 from bimanual_ros.builtin.hands import Hand, Point
-from bimanual_ros.builtin.rules import RULES, Rule
+from bimanual_ros.builtin.rules import CHEST, RULES, Rule
+from bimanual_ros.features.observations import STIRRING
 from bimanual_ros.records.tracks import HandTracks, Side
 
 BLINK = 0.3  # s for which a gesture may go unseen
@@ -15,6 +16,11 @@ LONGEST_STEP = 0.25  # s that one frame can stand for
 SWINGS = 3  # that make a wave: there, back and there again
 AFTER_WAVE = 1.2  # s for which a palm that has waved must be still to be a stop
 TOUCHING = 0.6  # hand sizes between the centres of hands that hold each other
+# Talking hands pass through these shapes too, but loosely, and both at once. Such time counts for less.
+MARGINAL_PACE, PLAIN_MARGIN = 0.4, 0.6  # the pace at a margin of 0, and the margin from which it is 1
+SHARED_PACE = 1 / 3  # while the other hand takes part and does not show the same
+BESIDE = 1.4  # hand sizes between the centres of hands that work together
+SWING_WORTH = 0.12  # s of a held pose that give as much evidence as one more swing
 FAR_OFF = -3.0  # a margin
 
 
@@ -40,6 +46,13 @@ class Hold:
         """1 or more when the gesture has been made."""
         timed = self.shown / self.needed
         return min(timed, self.swings / SWINGS) if self.label == "wave" and self.swings < SWINGS else timed
+
+    @property
+    def surplus(self) -> float:
+        """The seconds for which it has been shown longer than it must."""
+        if self.label != "wave":
+            return self.shown - self.needed
+        return (self.swings - SWINGS + 1) * SWING_WORTH if self.completion >= 1 else -math.inf
 
     def has_drifted(self) -> bool:
         """A hand is still if it is so in the scene, or on a body that walks or that the robot drives toward."""
@@ -115,13 +128,20 @@ class Holds:
                     label, courses, now, now, anchors, AFTER_WAVE if after_wave else rule.hold
                 )
             else:
-                hold.shown += step
+                hold.shown += step * self._pace(rule, hands, margin)
             hold.seen, hold.frames = now, hold.frames + 1
             hold.fit += (margin - hold.fit) / hold.frames
             if label == "wave":
                 self._count_swings(hold)
             shown.append(hold)
         return shown
+
+    def _pace(self, rule: Rule, hands: tuple[Hand, ...], margin: float) -> float:
+        pace = MARGINAL_PACE + (1 - MARGINAL_PACE) * min(max(margin / PLAIN_MARGIN, 0), 1)
+        for other in (course.hand for course in self.courses.values() if course.hand not in hands):
+            if other.sure and _takes_part(other, hands[0]) and least_margin(rule, (other,)) < 0:
+                return pace * SHARED_PACE
+        return pace
 
     def _is_broken(self, hold: Hold) -> bool:
         course = hold.courses[0]
@@ -141,6 +161,11 @@ class Holds:
             hold.start = max(hold.start, hold.seen - hold.needed)
         if hold.swings >= SWINGS:
             self._waved[course.hand.side] = course.swung
+
+
+def _takes_part(other: Hand, shown: Hand) -> bool:
+    raised = other.place is not None and other.place[1] < CHEST
+    return math.dist(other.centre, shown.centre) < BESIDE * other.size or (raised and other.speed > STIRRING[1])
 
 
 def _touch(one: Hand, other: Hand) -> bool:

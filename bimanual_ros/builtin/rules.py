@@ -54,6 +54,14 @@ def _higher_than(hand: Hand, limit: float) -> float:
     return _under(hand.place[1], limit, 0.5) if hand.place else 1.0
 
 
+def _is_raised(hand: Hand) -> Margins:
+    """Hair beside the face can pass for an open hand. A real one that is held before the head looks larger."""
+    yield "the hand is at the chest or higher", _higher_than(hand, CHEST)
+    if hand.place:
+        clear, nearer = _over(math.hypot(*hand.place), 0.9, 0.3), _over(hand.size_in_faces, 1.1, 0.3)
+        yield "the hand is clear of the head, or before it", max(clear, nearer)
+
+
 def _straight(hand: Hand) -> float:
     """The little finger is shorter, and many people cannot quite straighten it."""
     *long, little = hand.fingers.extensions
@@ -66,7 +74,7 @@ def stop(hand: Hand) -> Margins:
     yield "the fingers point up", _within(fingers.length, UP, 42)
     yield "the palm faces the camera", _over(fingers.facing, 0.6, 0.25)
     yield "the thumb is not folded across the palm", _over(fingers.thumb_spread, 0.85, 0.15)
-    yield "the hand is at the chest or higher", _higher_than(hand, CHEST)
+    yield from _is_raised(hand)
 
 
 def wave(hand: Hand) -> Margins:
@@ -75,12 +83,12 @@ def wave(hand: Hand) -> Margins:
     yield "the hand is open", _over(sorted(fingers.extensions)[1], CURLED, EXTENSION_SPREAD)
     yield "the fingers point up", _within(fingers.length, UP, 65)
     yield "the palm faces the camera", _over(fingers.facing, 0.3, 0.3)
-    yield "the hand is at the chest or higher", _higher_than(hand, CHEST)
+    yield from _is_raised(hand)
 
 
 def _thumb(hand: Hand, way: Point, name: str, clearance: float) -> Margins:
     fingers = hand.fingers
-    yield f"the thumb stands clear {name} the fist", _over(clearance, 0.17, 0.12)
+    yield f"the thumb stands clear {name} the fist", _over(clearance, 0, 0.12)
     yield "the fingers are curled", _under(max(fingers.extensions), CURLED + 0.05, EXTENSION_SPREAD)
     yield "the thumb is upright", _within(fingers.thumb[:2], way, 52)
     yield "the fist does not hang", _over(_angle(fingers.axis, DOWN), 45, ANGLE_SPREAD)
@@ -88,11 +96,12 @@ def _thumb(hand: Hand, way: Point, name: str, clearance: float) -> Margins:
 
 
 def thumbs_up(hand: Hand) -> Margins:
-    return _thumb(hand, UP, "above", hand.fingers.thumb_above)
+    """A loose hand often has its thumb on top, so this thumb must stand further out than one that points down."""
+    return _thumb(hand, UP, "above", hand.fingers.thumb_above - 0.23)
 
 
 def thumbs_down(hand: Hand) -> Margins:
-    return _thumb(hand, DOWN, "below", hand.fingers.thumb_below)
+    return _thumb(hand, DOWN, "below", hand.fingers.thumb_below - 0.14)
 
 
 def point(hand: Hand) -> Margins:
@@ -151,7 +160,7 @@ def crossed_arms(one: Hand, other: Hand) -> Margins:
 # Talking hands rest in a shape for less than half a second. A thumb is often pumped, so it may move further.
 RULES = {
     "stop": Rule(stop, hands=1, hold=0.5, drift=0.4, longest_wait=5.0),
-    "wave": Rule(wave, hands=1, hold=0.4, drift=math.inf),
+    "wave": Rule(wave, hands=1, hold=0.3, drift=math.inf),
     "thumbs_up": Rule(thumbs_up, hands=1, hold=0.45, drift=0.7),
     "thumbs_down": Rule(thumbs_down, hands=1, hold=0.45, drift=0.7),
     "point": Rule(point, hands=1, hold=0.6, drift=0.4),

@@ -119,7 +119,7 @@ class BuiltinSegmenter(Segmenter):
             if hand.track.state != "hidden"
             and (
                 (hand.place[1] < sum(HANGING) / 2 if hand.place else max(self._holds.fits.values(), default=-1) >= 0)
-                or math.hypot(*hand.track.velocity) > sum(STIRRING) / 2
+                or hand.speed > sum(STIRRING) / 2
             )
         ]
         if not tracks:
@@ -160,8 +160,7 @@ class BuiltinSegmenter(Segmenter):
 
     def _enter(self, hold: Hold, arrays: dict[str, Array]) -> None:
         column, fit = self._columns[hold.label], max(hold.fit, 0)
-        early = hold.shown - hold.needed if hold.completion >= 1 or hold.label != "wave" else -math.inf
-        evidence = max(min(ENOUGH + GROWTH * early, BARELY + (PLAINLY - BARELY) * fit), UNSHOWN + 1 + fit)
+        evidence = max(min(ENOUGH + GROWTH * hold.surplus, BARELY + (PLAINLY - BARELY) * fit), UNSHOWN + 1 + fit)
         entries = {"completion": min(hold.completion, 1), "unfinished_duration": hold.shown}
         if hold.completion < 1:
             entries["unfinished"] = BARELY
