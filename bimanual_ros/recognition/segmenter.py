@@ -9,13 +9,14 @@ from bimanual_ros.features.packed import SIDES, pack
 from bimanual_ros.geometry import Array, enclosing
 from bimanual_ros.recognition.hypotheses import NO_HYPOTHESES, SURELY_MOVED, Hypotheses, Scorer
 from bimanual_ros.recognition.model import Model
+from bimanual_ros.recognition.rest import LEAD_IN, RestWatch
 from bimanual_ros.recognition.scorers import scoring_of
 from bimanual_ros.records.detections import View
 from bimanual_ros.records.frames import Moment
 from bimanual_ros.records.segments import PARTS, Part, SegmentEvent
 from bimanual_ros.records.tracks import HandTrack, HandTracks, Side
 
-DESERTED = 1.5  # s without a hand, after which there is nothing to follow
+IN_THE_RUNNING = -6.0  # evidence; hands that keep still with more may be holding a pose
 
 
 class Segmenter:
@@ -48,6 +49,7 @@ class Segmenter:
         self._engaged: list[Side] = []  # as of its last
         self._view: View | None = None
         self._last: Moment | None = None
+        self._watch, self._resting = RestWatch(), False
 
     def step(self, tracks: HandTracks) -> SegmentEvent:
         model, moment = self._model, tracks.moment
@@ -66,7 +68,7 @@ class Segmenter:
             hands=enclosing(*(hand.box for hand in engaged)) if engaged else None,
             hand_size=min((hand.size for hand in engaged), default=0.0),
             hand_lost=any(hand.state == "hidden" for hand in tracks.hands),
-            **(_arrays(hypotheses) if hypotheses else _NO_ARRAYS),
+            **(_arrays(hypotheses) if hypotheses and hypotheses is not NO_HYPOTHESES else _NO_ARRAYS),
         )
 
     def _follow(self, tracks: HandTracks, model: Model) -> tuple[Hypotheses | None, list[HandTrack]]:
@@ -76,26 +78,26 @@ class Segmenter:
         handed_over = tracks.view.is_handed_over_from(self._view)
         self._last, self._view = moment, tracks.view
         if handed_over or not moment.follows(last):
-            self._clear()
-            self._hand_seen = moment.time
-        elif moment.time - self._hand_seen > DESERTED:
-            if not tracks.hands:
-                return NO_HYPOTHESES, []
-            self._clear()
-        if tracks.hands:
-            self._hand_seen = moment.time
+            self._scorer.clear()
+            self._waiting = []
+            self._watch.stir(tracks)
         self._waiting.append(tracks)
+        was_resting, self._resting = self._resting, self._watch.is_at_rest(tracks)
+        if self._resting:
+            while self._waiting[0].moment.time < moment.time - LEAD_IN:
+                del self._waiting[0]
+            return NO_HYPOTHESES, []
+        if was_resting:
+            self._scorer.clear()
         hypotheses = None
         if moment.last or moment.time >= self._scorer.due:
             rows, self._waiting = pack(self._waiting), []
             seen = observe(rows, model.kind)
             self._engaged = [side for side, engaged in zip(SIDES, seen.engaged[-1], strict=False) if engaged > 0.5]
             hypotheses = self._scorer.step(rows, seen, moment.last)
+            if hypotheses and (hypotheses.evidence.sum(axis=0) > IN_THE_RUNNING).any():
+                self._watch.stir(tracks)
         return hypotheses, [hand for hand in tracks.hands if hand.side in self._engaged]
-
-    def _clear(self) -> None:
-        self._scorer.clear()
-        self._waiting = []
 
 
 def _arrays(hypotheses: Hypotheses) -> dict[str, Array]:
