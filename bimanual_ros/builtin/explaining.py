@@ -2,9 +2,8 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import combinations
 
-from bimanual_ros.builtin.holds import SWINGS, Holds
+from bimanual_ros.builtin.holds import SWINGS, Holds, shortfall
 from bimanual_ros.builtin.rules import RULES
 from bimanual_ros.records.tracks import HandTracks
 
@@ -21,10 +20,9 @@ def conditions(label: str, frames: Iterable[HandTracks]) -> list[Condition]:
     readings, completion = [], 0.0
     for tracks in frames:
         completion = max([completion, *(hold.completion for hold in holds.step(tracks) if hold.label == label)])
-        seen = [course.hand for course in holds.courses.values() if course.hand.sure]
-        readings += [list(rule.margins(*hands)) for hands in combinations(seen, rule.hands)]
+        readings += holds.readings(label)
     if not readings:
         return [Condition("both hands are seen" if rule.hands == 2 else "a hand is seen", False)]
-    nearest = max(readings, key=lambda margins: sum(min(margin, 0) for _, margin in margins))
+    nearest = min(readings, key=shortfall)
     lasting = f"it swings from side to side {SWINGS} times" if label == "wave" else f"it is held for {rule.hold:g} s"
     return [*(Condition(text, margin >= 0) for text, margin in nearest), Condition(lasting, completion >= 1)]

@@ -1,11 +1,13 @@
 """How long each built-in gesture has been shown, frame by frame."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import combinations
 
-from bimanual_ros.builtin.courses import Course
-from bimanual_ros.builtin.hands import Hand, Point
-from bimanual_ros.builtin.rules import CHEST, RULES, Rule
+from bimanual_ros.builtin.courses import Course, Spot
+from bimanual_ros.builtin.hands import Hand
+from bimanual_ros.builtin.rules import ASIDE, CHEST, RULES, Rule
 from bimanual_ros.features.observations import STIRRING
 from bimanual_ros.records.tracks import HandTracks, Side
 
@@ -21,7 +23,7 @@ MARGINAL_PACE, PLAIN_MARGIN = 0.4, 0.6  # the pace at a margin of 0, and the mar
 SHARED_PACE = 1 / 3  # while the other hand takes part and does not show the same
 BESIDE = 1.4  # hand sizes between the centres of hands that work together
 SWING_WORTH = 0.12  # s of a held pose that give as much evidence as one more swing
-FAR_OFF = -3.0  # a margin
+PASSING = 3.0  # hand sizes/s; a faster hand is on its way somewhere
 
 
 @dataclass
@@ -30,7 +32,7 @@ class Hold:
     courses: tuple[Course, ...]
     start: float  # s
     seen: float  # s; when it last fitted
-    anchors: list[tuple[Point, Point | None]]  # where each hand began: in the scene, and on the body
+    anchors: list[Spot]  # where each hand began
     needed: float  # s
     shown: float = 0.0  # s
     fit: float = 0.0  # the mean of the least margin
@@ -55,14 +57,12 @@ class Hold:
         return (self.swings - SWINGS + 1) * SWING_WORTH if self.completion >= 1 else -math.inf
 
     def has_drifted(self) -> bool:
-        """A hand is still if it is so in the scene, or on a body that walks or that the robot drives toward."""
-        for course, (in_scene, on_body) in zip(self.courses, self.anchors, strict=True):
-            moved = math.dist(course.in_scene, in_scene)
-            if on_body and course.on_body:
-                moved = min(moved, math.dist(course.on_body, on_body))
-            if moved > RULES[self.label].drift:
-                return True
-        return False
+        shifts = (course.spot.shift_from(anchor) for course, anchor in zip(self.courses, self.anchors, strict=True))
+        return any(math.hypot(*shift) > RULES[self.label].drift for shift in shifts)
+
+
+def shortfall(margins: Iterable[tuple[str, float]]) -> float:
+    return -sum(min(margin, 0) for _, margin in margins)
 
 
 def least_margin(rule: Rule, hands: tuple[Hand, ...]) -> float:
@@ -79,7 +79,6 @@ class Holds:
 
     def __init__(self) -> None:
         self.courses: dict[Side, Course] = {}
-        self.fits: dict[str, float] = {}  # each rule's least margin in the last frame, for the hand that fitted best
         self._holds: dict[tuple[str, Side], Hold] = {}
         self._waved: dict[Side, float] = {}
         self._time: float | None = None
@@ -88,7 +87,7 @@ class Holds:
         """Those that this frame shows."""
         now = tracks.moment.time
         step = 0.0 if self._time is None else min(now - self._time, LONGEST_STEP)
-        self._time, self.fits = now, {}
+        self._time = now
         sure = tuple(course for course in self._follow(tracks) if course.hand.sure)
         shown = self._judge(sure, now, step) if len(sure) == 2 else []
         if not shown and not (len(sure) == 2 and _touch(sure[0].hand, sure[1].hand)):
@@ -97,6 +96,11 @@ class Holds:
             if now - hold.seen > (RIPE_BLINK if hold.completion >= 1 else BLINK):
                 del self._holds[key]
         return shown
+
+    def readings(self, label: str) -> list[list[tuple[str, float]]]:
+        """All of a rule's conditions in the last frame, for each hand or pair that it could apply to."""
+        rule, sure = RULES[label], [course.hand for course in self.courses.values() if course.hand.sure]
+        return [list(rule.margins(*hands)) for hands in combinations(sure, rule.hands)]
 
     def _follow(self, tracks: HandTracks) -> list[Course]:
         courses, now = {}, tracks.moment.time
@@ -115,14 +119,13 @@ class Holds:
             if rule.hands != len(hands):
                 continue
             margin, key = least_margin(rule, hands), (label, hands[0].side)
-            self.fits[label] = max(margin, self.fits.get(label, FAR_OFF))
             hold = self._holds.get(key)
             if hold and hold.courses != courses:
                 hold = None
             if margin < (KEEPING if hold and hold.completion >= 1 else 0):
                 continue
             if not hold or self._is_broken(hold):
-                anchors = [(course.in_scene, course.on_body) for course in courses]
+                anchors = [course.spot for course in courses]
                 after_wave = label == "stop" and now - self._waved.get(hands[0].side, -math.inf) < AFTER_WAVE
                 hold = self._holds[key] = Hold(
                     label, courses, now, now, anchors, AFTER_WAVE if after_wave else rule.hold
@@ -137,19 +140,23 @@ class Holds:
         return shown
 
     def _pace(self, rule: Rule, hands: tuple[Hand, ...], margin: float) -> float:
+        if math.isfinite(rule.drift) and any(hand.speed > PASSING for hand in hands):
+            return 0.0
         pace = MARGINAL_PACE + (1 - MARGINAL_PACE) * min(max(margin / PLAIN_MARGIN, 0), 1)
         for other in (course.hand for course in self.courses.values() if course.hand not in hands):
-            if other.sure and _takes_part(other, hands[0]) and least_margin(rule, (other,)) < 0:
-                return pace * SHARED_PACE
+            if other.sure and least_margin(rule, (other,)) < 0:
+                if _rests_below(hands[0], other):
+                    return 0.0
+                if _takes_part(other, hands[0]):
+                    return pace * SHARED_PACE
         return pace
 
     def _is_broken(self, hold: Hold) -> bool:
         course = hold.courses[0]
         if hold.label == "wave":
             return hold.swings > 0 and not course.swings
-        if hold.label in ("stop", "point") and course.swung > hold.start and len(course.swings) > 1:
-            # It turned back. Once complete, it gives way only to a whole wave.
-            return hold.completion < 1 or len(course.swings) >= SWINGS
+        if hold.label in ("stop", "point") and course.swung > hold.start:
+            return hold.completion < 1 or course.swings >= SWINGS  # once complete, it gives way only to a whole wave
         return hold.completion < 1 and hold.has_drifted()
 
     def _count_swings(self, hold: Hold) -> None:
@@ -161,6 +168,12 @@ class Holds:
             hold.start = max(hold.start, hold.seen - hold.needed)
         if hold.swings >= SWINGS:
             self._waved[course.hand.side] = course.swung
+
+
+def _rests_below(shown: Hand, other: Hand) -> bool:
+    """As on a table or a lap, while the other hand does the talking."""
+    low = shown.place is not None and shown.place[1] > CHEST and abs(shown.place[0]) < ASIDE
+    return low and other.centre[1] < shown.centre[1]
 
 
 def _takes_part(other: Hand, shown: Hand) -> bool:

@@ -18,7 +18,7 @@ from bimanual_ros.tracking.tracker import Tracker
 
 WIDTH, HEIGHT, RATE = 640, 480, 30
 HAND_SIZE, FACE_CENTRE = 70, (320, 110)  # px
-FACE = (290.0, 80.0, 350.0, 140.0)
+FACE = (285.0, 75.0, 355.0, 145.0)
 VIEW = View("learned", WIDTH, HEIGHT, np.eye(2), np.eye(2, 3), FACE, LANDMARKS, person=1)
 RISE, RISE_TIME = 2.5, 0.4  # hand sizes, and s
 TO_CAMERA, TO_BODY = (0.0, 0.0, -1.0), (0.0, 0.0, 1.0)

@@ -19,6 +19,7 @@ Margins = Iterator[tuple[str, float]]
 STRAIGHT, CURLED, EXTENSION_SPREAD = STRAIGHT_FINGER + 0.05, 1.35, 0.25
 ANGLE_SPREAD = 15  # degrees
 CHEST, WAIST = 2.4, 3.2  # face sizes below the face's centre
+ASIDE = 1.8  # face sizes from it, beyond which an arm is held out
 UP, DOWN = (0.0, -1.0), (0.0, 1.0)
 
 
@@ -111,7 +112,7 @@ def point(hand: Hand) -> Margins:
     yield "the finger does not hang", _over(_angle(hand.fingers.index, DOWN), 25, ANGLE_SPREAD)
     if hand.place and (tip := hand.from_face(hand.pixel(TIPS[INDEX]))):
         yield "the finger is clear of the face", _over(math.hypot(*tip), 0.65, 0.25)
-        aside = _over(abs(hand.place[0]), 1.8, 0.5)  # as when pointing at the floor
+        aside = _over(abs(hand.place[0]), ASIDE, 0.5)  # as when pointing at the floor
         yield "the hand is above the waist, or out to the side", max(_higher_than(hand, WAIST), aside)
 
 

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from bimanual_ros.builtin.holds import FAR_OFF, Hold, Holds
+from bimanual_ros.builtin.holds import Hold, Holds, shortfall
 from bimanual_ros.builtin.look_alikes import LookAlikes
 from bimanual_ros.builtin.rules import RULES
 from bimanual_ros.errors import InputError
 from bimanual_ros.features.landmarks import LANDMARKS
-from bimanual_ros.features.observations import HANGING, STIRRING
+from bimanual_ros.features.observations import HANGING, is_brisk
 from bimanual_ros.fusion.stage import ODDS
 from bimanual_ros.fusion.weighing import weighed
 from bimanual_ros.geometry import Array, enclosing
@@ -26,7 +26,8 @@ from bimanual_ros.records.tracks import HandTracks
 ENOUGH = math.log(ODDS)  # the evidence of a gesture that is just complete, which the default strictness asks for
 GROWTH = 25.0  # evidence for each second that it is held longer
 BARELY, PLAINLY = 2.0, 9.0  # the most evidence at a margin of 0 and of 1; the highest strictness asks for 7.6
-UNSHOWN = -12.0  # evidence for a gesture that is not under way; its margin is added, to say which was nearest
+UNSHOWN = -12.0  # evidence for a gesture that is not under way; its shortfall is taken off, to say which was nearest
+FAR_OFF = 20.0  # the greatest shortfall
 LONGEST_SPAN = 1.0  # s; a hypothesis covers only the end of a long hold, so that belief in it lasts
 AFTER_TAUGHT = 0.5  # s that a hand may linger in the pose in which a taught gesture left it
 DECIDING, WATCHING = 0.06, 0.3  # s between reports: while a gesture is near its decision, and otherwise
@@ -99,7 +100,7 @@ class BuiltinSegmenter(Segmenter):
         holds = [hold for hold in self._holds.step(tracks) if hold.label in self._columns]
         changes: dict[str, Any] = {"model_id": self._id, "labels": self._labels}
         if not self._taught:
-            changes |= self._engaged_hands()
+            changes |= self._engaged_hands(holds)
         if scored := bool(len(event.left)):
             self._taught_event = event
             self._yield_to_taught(holds, event)
@@ -111,16 +112,14 @@ class BuiltinSegmenter(Segmenter):
             changes |= self._arrays(event, self._leading(holds))
         return replace(event, **changes)
 
-    def _engaged_hands(self) -> dict[str, Any]:
-        """Those that are raised or moving, by which fusion notices a movement that came to nothing."""
+    def _engaged_hands(self, holds: list[Hold]) -> dict[str, Any]:
+        """Those that are raised, moving or in a pose. By them, fusion notices a movement that came to nothing."""
+        posed = [course for hold in holds for course in hold.courses]
         tracks = [
             hand.track
-            for hand in (course.hand for course in self._holds.courses.values())
-            if hand.track.state != "hidden"
-            and (
-                (hand.place[1] < sum(HANGING) / 2 if hand.place else max(self._holds.fits.values(), default=-1) >= 0)
-                or hand.speed > sum(STIRRING) / 2
-            )
+            for course in self._holds.courses.values()
+            if (hand := course.hand).track.state != "hidden"
+            and (course in posed or is_brisk(hand.track) or (hand.place and hand.place[1] < sum(HANGING) / 2))
         ]
         if not tracks:
             return {}
@@ -150,7 +149,7 @@ class BuiltinSegmenter(Segmenter):
         channels = arrays["left"][0], arrays["right"][0], arrays["pair"][0]
         for label, column in self._columns.items():
             if column >= self._taught:
-                channels[2][column] = UNSHOWN + self._holds.fits.get(label, FAR_OFF)
+                channels[2][column] = UNSHOWN - min([FAR_OFF, *map(shortfall, self._holds.readings(label))])
                 channels[0][column] = channels[1][column] = 0
         if hold:
             self._enter(hold, arrays)
