@@ -24,6 +24,9 @@ COMMANDS = {
     "run": "recognise gestures in videos, bags or a camera",
     "teach": "record examples of a gesture and add them to a model",
     "gestures": "list or remove a model's gestures and postures, or undo its last change",
+    "history": "list the running graph's recent events and rejections",
+    "explain": "say why an entry of the history was decided so, in words and on a page",
+    "correct": "teach from an entry of the history what it should have been, or undo that",
     "evaluate": "cross-validate an examples folder, or score a model on labelled recordings",
     "download-networks": "get the learned detector's files ahead of time",
 }

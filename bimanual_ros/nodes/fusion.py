@@ -1,4 +1,4 @@
-"""The fusion stage: likelihoods in; belief, gestures and rejections out. It also says where the operator is."""
+"""The fusion stage: likelihoods in; belief, gestures and rejections out. It also locates, and keeps the history."""
 
 import time
 from collections import deque
@@ -6,6 +6,8 @@ from collections.abc import Callable
 
 from bimanual_ros.config import Config
 from bimanual_ros.fusion.stage import Fusion
+from bimanual_ros.history.keeper import Keeper
+from bimanual_ros.history.store import History
 from bimanual_ros.locating.locator import Locator
 from bimanual_ros.records.frames import Moment
 from bimanual_ros.records.outcomes import Outcome
@@ -34,6 +36,9 @@ class FusionNode(StageNode):
         self._tracks: deque[HandTracks] = deque(maxlen=HANDS.depth * 10)  # that are ahead of the segments
         self._waiting: deque[tuple[SegmentEvent, Outcome, float]] = deque()
         self._tracked: Moment | None = None
+        self._keeper: Keeper | None = None
+        self._keep_history(self.config.graph.history)
+        graph.resources.callback(self._close_history)
 
     def connect(self) -> None:
         self.listen(HANDS, self._take_hands)
@@ -42,6 +47,12 @@ class FusionNode(StageNode):
     def apply(self, config: Config) -> None:
         if config.fusion != self._stage.settings:
             self._stage.settings = config.fusion
+        self._keep_history(config.graph.history)
+        if self._keeper:
+            self._keeper.size = config.graph.history_size
+
+    def warning(self) -> str:
+        return self._keeper.trouble if self._keeper else ""
 
     def step(self, segment: SegmentEvent) -> None:
         self._waiting.append((segment, self._stage.step(segment), time.monotonic()))
@@ -55,6 +66,21 @@ class FusionNode(StageNode):
             self._send_what_is_ready()
             if self.health.silence >= STALE_AFTER:
                 self._operator.lost()
+                if self._keeper:
+                    self._keeper.flush()
+
+    def _keep_history(self, wanted: bool) -> None:
+        if wanted and not self._keeper:
+            size, builtin = self.config.graph.history_size, self.config.builtin.names
+            self._keeper = Keeper(History(self.own_folder), size, self.model_path, builtin, self.replay)
+        elif self._keeper and not wanted:
+            self._keeper.close(patience=0)
+            self._keeper = None
+
+    def _close_history(self) -> None:
+        with self.lock:
+            if self._keeper:
+                self._keeper.close()
 
     def _take_hands(self, tracks: HandTracks) -> None:
         with self.lock:
@@ -81,6 +107,8 @@ class FusionNode(StageNode):
         tracks = None
         for _ in range(len(reached) - reached[::-1].index(True) if any(reached) else 0):
             self._locator.add(tracks := self._tracks.popleft())
+            if self._keeper:
+                self._keeper.add_tracks(tracks)
             self._operator.send(self._locator, tracks)
         return tracks is not None and tracks.moment.sequence == moment.sequence
 
@@ -91,5 +119,7 @@ class FusionNode(StageNode):
         if outcome.rejection:
             self._rejected.send(outcome.rejection)
         self._belief.send(outcome.belief)
+        if self._keeper:
+            self._keeper.step(segment, outcome)
         if self.observer:
             self.observer(segment, outcome)

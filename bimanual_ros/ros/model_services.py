@@ -1,4 +1,4 @@
-"""The teaching action, and the services that list, forget, reload, pause and resume."""
+"""The teaching action, and the services that list, forget, correct, reload, pause and resume."""
 
 import queue
 import threading
@@ -19,12 +19,15 @@ from std_srvs.srv import Trigger
 from bimanual_ros.action import Teach
 from bimanual_ros.builtin.stage import in_force, labels_of
 from bimanual_ros.errors import InputError, naming
+from bimanual_ros.history.correction import correct, undo_correction
+from bimanual_ros.history.effects import effects
+from bimanual_ros.history.store import History
 from bimanual_ros.recognition.examples import Example
 from bimanual_ros.recognition.model import Model
 from bimanual_ros.records.tracks import HandTracks
 from bimanual_ros.ros.pause_mark import PauseMark
 from bimanual_ros.ros.stage import StageNode
-from bimanual_ros.srv import ForgetGesture, ListGestures
+from bimanual_ros.srv import Correct, ForgetGesture, ListGestures
 from bimanual_ros.teaching.drift import ModelWatch
 from bimanual_ros.teaching.live import CAMERA_PATIENCE, Lesson
 from bimanual_ros.teaching.model_file import load_model
@@ -93,6 +96,7 @@ class ModelServices:
         for kind, name, callback in (
             (ListGestures, "list_gestures", self._list),
             (ForgetGesture, "forget_gesture", self._forget),
+            (Correct, "correct", self._correct),
             (Trigger, "reload_model", self._reload),
             (Trigger, "undo_example", self._undo),
             (Trigger, "pause", partial(self._pause, True)),
@@ -195,6 +199,28 @@ class ModelServices:
             partial(self._revise, lambda in_use: in_own_process(partial(work, in_use=in_use)))
         )
         return ForgetGesture.Response(success=success, message=revision.message)
+
+    async def _correct(self, request: Any, _response: Any) -> Any:
+        node, history = self._node, History(self._node.own_folder)
+        if request.undo:
+            work = partial(
+                undo_correction, node.model_path, history, request.id, may_delete=not node.config.graph.model
+            )
+        else:
+            between = tuple(request.between)
+            work = partial(correct, node.model_path, history, request.id, request.label, between, node.config.teaching)
+
+        def change() -> Revision:
+            before = node.in_use()
+            revision = self._revise(lambda in_use: in_own_process(partial(work, in_use=in_use)))
+            try:  # only now, so that the robot does not wait for it
+                found = in_own_process(partial(effects, history, before, node.model))
+            except InputError as error:
+                found = (f"What else that changes is not known: {error}",)
+            return replace(revision, findings=(*revision.findings, *found))
+
+        success, revision = await self._on_thread(change)
+        return Correct.Response(success=success, message=revision.message, findings=list(revision.findings))
 
     async def _reload(self, _request: Any, _response: Any) -> Any:
         def reload() -> Revision:

@@ -1,4 +1,4 @@
-"""Drive the running graph's teaching action, for `bimanual teach`."""
+"""Drive the running graph's teaching action and services, for `bimanual teach` and `correct`."""
 
 import secrets
 import signal
@@ -20,7 +20,7 @@ from std_srvs.srv import Trigger
 from bimanual_ros.action import Teach
 from bimanual_ros.errors import InputError
 from bimanual_ros.graph_settings import NAMESPACE
-from bimanual_ros.srv import ForgetGesture, ListGestures
+from bimanual_ros.srv import Correct, ForgetGesture, ListGestures
 from bimanual_ros.teaching.revision import Revision
 
 DISCOVERY_PATIENCE = 10.0  # s
@@ -81,7 +81,7 @@ def _no_graph(namespace: str, others: Sequence[str] = ()) -> InputError:
         return InputError(f"no graph runs in {namespace}, only in {', '.join(others)}")
     return InputError(
         f"no graph runs in {namespace}; start `ros2 launch bimanual_ros live.launch.py`, "
-        "or teach from a camera with --model FILE"
+        "or work without it, with --model FILE"
     )
 
 
@@ -102,9 +102,12 @@ class TeachClient:
         self._teach = ActionClient(self._node, Teach, "teach")
         self._undo = self._node.create_client(Trigger, "undo_example")
         self._forget = self._node.create_client(ForgetGesture, "forget_gesture")
+        self._correct = self._node.create_client(Correct, "correct")
 
     def __enter__(self) -> "TeachClient":
-        found = self._teach.wait_for_server(DISCOVERY_PATIENCE) and self._forget.wait_for_service(DISCOVERY_PATIENCE)
+        found = self._teach.wait_for_server(DISCOVERY_PATIENCE) and all(
+            client.wait_for_service(DISCOVERY_PATIENCE) for client in (self._forget, self._correct)
+        )
         if not found or not is_answered(self._node, self._executor.spin_once):
             raise _no_graph(self.namespace)
         return self
@@ -130,6 +133,10 @@ class TeachClient:
         return _revision(
             self._await(self._forget.call_async(ForgetGesture.Request(label=label, last_example_only=True)))
         )
+
+    def correct(self, **request: Any) -> Revision:
+        answer = self._await(self._correct.call_async(Correct.Request(**request)))
+        return _revision(answer, tuple(answer.findings))
 
     def _await(self, future: Any, meanwhile: Callable[[], object] = lambda: None) -> Any:
         """A restarted segmenter is another server, which will never answer the old one's requests."""

@@ -38,7 +38,7 @@ FORMAT_VERSION = 3  # of the header and the examples
 FITTING_VERSION = 4  # raise it when fitted arrays change their meaning: older models are then taught again as they open
 FITTED = "fitted/"
 LONGEST_SHAPE = 10_000  # values that describe a hand; a large image embedding has 4,096
-_DAMAGE = (
+DAMAGE = (
     *(ValueError, LookupError, TypeError, AttributeError, ArithmeticError, EOFError, RuntimeError),
     *(zipfile.BadZipFile, zlib.error, TokenError),
 )
@@ -150,7 +150,7 @@ def _refusing_damage(path: Path | str) -> Iterator[None]:
             yield
         except MemoryError:
             raise InputError("needs more memory than there is; is it damaged?") from None
-        except _DAMAGE:
+        except DAMAGE:
             raise InputError("is not a model file, or is truncated or damaged") from None
 
 

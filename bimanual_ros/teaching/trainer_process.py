@@ -17,7 +17,9 @@ _NICENESS = 10  # the stream comes first
 def in_own_process(work: Callable[[], Answer]) -> Answer:
     """`work` must be picklable. The process ends with this one, however that ends, and Ctrl-C does not reach it."""
     lifeline, our_end = os.pipe()
-    command = [sys.executable, "-P", "-c", f"from {__name__} import _serve; _serve({lifeline})"]
+    # `-c` would import from the working directory first. Python 3.10 has no `-P` to prevent that.
+    program = f"import sys; sys.path[:] = filter(None, sys.path); from {__name__} import _serve; _serve({lifeline})"
+    command = [sys.executable, "-c", program]
     same_code = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
     try:
         job = pickle.dumps(work)

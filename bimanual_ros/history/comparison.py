@@ -1,0 +1,99 @@
+"""Lay a movement beside the example that it is most like, and find in what the two differ."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from bimanual_ros.features.observations import HEADING, OFFSET, PAIR, PLACE, Layout, Observations, layout_for
+from bimanual_ros.features.packed import PackedTracks
+from bimanual_ros.features.ticks import TICK
+from bimanual_ros.geometry import Array
+from bimanual_ros.history.entries import Entry
+from bimanual_ros.recognition.chains.chains import Chains
+from bimanual_ros.recognition.chains.estimation import chain_of
+from bimanual_ros.recognition.chains.matching import best_fits, matches_in
+from bimanual_ros.recognition.chains.takes import cut_takes, ticks_with_motion
+from bimanual_ros.recognition.examples import Example
+from bimanual_ros.recognition.lessons import Lessons
+from bimanual_ros.recognition.settings import TeachingSettings
+from bimanual_ros.records.hand_kind import HandKind
+from bimanual_ros.records.segments import PARTS
+
+UNLIKE = 1.0  # in a group's widths, which are how far apart two people usually lie
+SEEN = 0.5  # of a part's time, for which a group must be known on both sides
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """A tick a row."""
+
+    rows: Array  # packed frames
+    seen: Observations
+    kind: HandKind
+
+    @property
+    def duration(self) -> float:
+        return len(self.rows) * TICK
+
+
+@dataclass(frozen=True)
+class Comparison:
+    movement: Stretch
+    example: Stretch
+    name: str  # of the example
+    mirrored: bool
+    hands: Array  # whether the example's left and right take part
+    parts: Array  # indices into PARTS, evenly spread over either stretch
+
+    def differences(self, channel: int, part: str) -> list[str]:
+        """The aspects in which a hand, or the pair, was unlike the example's during that part; the worst first."""
+        layout, found = layout_for(self.movement.kind), []
+        own, taught = (self._during(each.seen, part) for each in (self.movement, self.example))
+        if not (len(own) and len(taught)):
+            return []
+        if channel != PAIR and own.present[:, channel].mean() < SEEN <= taught.present[:, channel].mean():
+            return ["not being seen"]
+        known = np.minimum(own.weights.mean(axis=0), taught.weights.mean(axis=0)) > SEEN
+        aspects = {"shape": layout.kind.groups[0], "place": PLACE, "direction": HEADING, "spacing": OFFSET}
+        for aspect, group in aspects.items():
+            for number in layout.find(group)[0]:
+                if layout.channels[number] == channel and known[number]:
+                    apart = _mean(own, number, layout) - _mean(taught, number, layout)
+                    found.append((float(np.linalg.norm(apart)) / group.width, aspect))
+        return [aspect for distance, aspect in sorted(found, reverse=True) if distance > UNLIKE]
+
+    def _during(self, seen: Observations, part: str) -> Observations:
+        return seen[self.parts[np.arange(len(seen)) * len(self.parts) // len(seen)] == PARTS.index(part)]
+
+
+def stretch_of(tracks: PackedTracks, start: float, end: float) -> Stretch:
+    seen, rows = ticks_with_motion(Example("", "", tracks))
+    first = min(int(rows["time"].searchsorted(start)), len(rows) - 1)
+    own = slice(first, max(int(rows["time"].searchsorted(end, "right")), first + 1))
+    return Stretch(rows[own], seen[own], tracks.kind)
+
+
+def nearest(entry: Entry, tracks: PackedTracks, examples: Sequence[Example], options: TeachingSettings) -> Comparison:
+    """Among examples of one gesture. Where none matches anywhere, the best fitting stands beside the entry's span."""
+    layout, ways = layout_for(tracks.kind), Lessons.of(examples, tracks.kind, options).gestures[0]
+    takes = cut_takes([(number, way) for number, (_, way) in enumerate(ways)])
+    chains = [chain_of(take, layout) for take in takes]
+    seen, rows = ticks_with_motion(Example("", "", tracks))
+    whole = stretch_of(tracks, *entry.span).seen
+    best, span, most = int(best_fits(Chains.of(chains), [whole], layout).argmax()), entry.span, -np.inf
+    for _, last, match in matches_in(Chains.of(chains), [seen], layout):
+        start, end = rows["time"][[max(last + 1 - round(match.ticks), 0), last]].tolist()
+        if entry.span[0] <= (start + end) / 2 <= entry.span[1] and match.evidence.total > most:
+            best, span, most = match.chain, (start, end), match.evidence.total
+    take = takes[best]
+    number, way = ways[take.source]
+    core, (taught, taught_rows) = take.ticks[take.core], ticks_with_motion(way)
+    first = int(np.abs(taught.values - core.values[0]).sum(axis=1).argmin())  # a take does not say where it was cut
+    example = Stretch(taught_rows[first : first + len(core)], core, tracks.kind)
+    mirrored = way is not examples[number]
+    return Comparison(stretch_of(tracks, *span), example, way.name, mirrored, take.hands, chains[best].states.parts)
+
+
+def _mean(seen: Observations, group: int, layout: Layout) -> Array:
+    return np.average(seen.values[:, layout.columns[group]], axis=0, weights=seen.weights[:, group])

@@ -1,0 +1,198 @@
+"""Follows the stream, and cuts out the frames around each event and rejection once the hands have come to rest."""
+
+import time
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from bimanual_ros.features.kinds import kind_text
+from bimanual_ros.features.packed import pack
+from bimanual_ros.fusion.movements import REST
+from bimanual_ros.geometry import Array
+from bimanual_ros.history.entries import Entry, Interval, Weights
+from bimanual_ros.recognition.parts import part_messages
+from bimanual_ros.records.outcomes import Gesture, Outcome, Rejection
+from bimanual_ros.records.segments import PARTS, SegmentEvent
+from bimanual_ros.records.tracks import HandTracks
+
+CONTEXT = 1.5  # s before a span and after it, at most; hands take about a second to rise or to sink
+PATIENCE = 4.0  # s after a span for the hands to rest; by then a gesture that began in its context is announced
+REMEMBERED_FRAMES = 900  # 15 s at 60 Hz; a rejection spans 5 s at most
+REMEMBERED_GESTURES = 8  # more than can lie within one entry's frames
+LEAST_RIVAL_BELIEF = 0.01
+
+Step = tuple[SegmentEvent, Outcome]
+
+
+@dataclass(frozen=True)
+class Episode:
+    """Only references, so that cutting it out costs the stream nothing. The frames may reach far beyond it."""
+
+    decided: Gesture | Rejection
+    stream: int
+    span: Interval
+    time: float = field(default_factory=time.time)
+    tracks: Sequence[HandTracks] = ()
+    steps: Sequence[Step] = ()
+    gestures: Sequence[Gesture] = ()
+
+
+class Episodes:
+    def __init__(self) -> None:
+        self.tracks: deque[HandTracks] = deque(maxlen=REMEMBERED_FRAMES)
+        self._steps: deque[Step] = deque(maxlen=REMEMBERED_FRAMES)
+        self._gestures: deque[Gesture] = deque(maxlen=REMEMBERED_GESTURES)
+        self._open: list[Episode] = []
+        self._moved = -np.inf  # s; when a hand last took part
+
+    def step(self, segment: SegmentEvent, outcome: Outcome) -> list[Episode]:
+        """Those that this frame completes. Its tracks, if they have come, are in `tracks`."""
+        moment, complete = segment.moment, []
+        last = self._steps[-1][0].moment if self._steps else None
+        rejection = outcome.rejection
+        if last and not moment.follows(last):
+            if rejection and rejection.reason == "interrupted":  # its times are on the new frame's clock
+                span = (self._moved - (rejection.end - rejection.start), self._moved)
+                self._open.append(Episode(rejection, last.stream, span))
+                rejection = None
+            complete = self.finish()
+            self._steps.clear()
+        self._steps.append((segment, outcome))
+        if segment.hands:
+            self._moved = moment.time
+        if outcome.gesture:
+            self._gestures.append(outcome.gesture)
+        for decided in (outcome.gesture, rejection):
+            if decided:
+                self._open.append(Episode(decided, moment.stream, (decided.start, decided.end)))
+        if self._open:
+            at_rest = moment.last or moment.time - max(self._moved, self._open[-1].span[1]) > 2 * REST
+            if at_rest or moment.time - self._open[0].span[1] > PATIENCE:
+                complete += self.finish(None if at_rest else 1)
+        return complete
+
+    def finish(self, count: int | None = None) -> list[Episode]:
+        """The open ones, or so many of them, with the frames that there are."""
+        ending = self._open[:count]
+        self._open = self._open[len(ending) :]
+        return [
+            replace(each, tracks=list(self.tracks), steps=list(self._steps), gestures=list(self._gestures))
+            for each in ending
+        ]
+
+
+def entry_of(episode: Episode, *, model: str, builtin: Sequence[str], replayed: bool) -> tuple[Entry, Array] | None:
+    """With its packed frames. None if there are none, since they did not reach this process."""
+    decided, (start, end) = episode.decided, episode.span
+    # A pose or a cycle is announced while it goes on, and a false one is ruled out only by the whole of it.
+    until = end + (PATIENCE if _goes_on(episode) else CONTEXT)
+    steps = [step for step in episode.steps if start - CONTEXT <= step[0].moment.time <= until]
+    if not steps:
+        return None
+    first, last = steps[0][0].moment.time, steps[-1][0].moment.time
+    tracks = [
+        each for each in episode.tracks if each.moment.stream == episode.stream and first <= each.moment.time <= last
+    ]
+    if not tracks:
+        return None
+    label = decided.label if isinstance(decided, Gesture) else decided.nearest_label
+    own = [step for step in steps if label in step[0].labels and step[0].moment.time >= start]
+    deciding = [step for step in own if step[0].moment.sequence <= decided.moment.sequence] or own
+    view = (deciding or steps)[-1][0].view
+    rival, rival_belief = _rival(deciding, label)
+    entry = Entry(
+        id=0,
+        time=episode.time,
+        stamp=decided.moment.stamp,
+        replayed=replayed,
+        label=label,
+        confidence=decided.confidence,
+        event_id=decided.event_id if isinstance(decided, Gesture) else "",
+        reason="" if isinstance(decided, Gesture) else decided.reason,
+        missing="" if isinstance(decided, Gesture) else decided.missing,
+        person=view.person,
+        span=episode.span,
+        movement=_movement(episode, [segment for segment, _ in steps]),
+        weights=_weights([segment for segment, _ in deciding], label),
+        beliefs=_beliefs(own, label),
+        rival=rival,
+        rival_belief=rival_belief,
+        model=model,
+        model_id=(deciding or steps)[0][0].model_id,
+        builtin=list(builtin),
+        detector=view.detector,
+        hand_kind=kind_text(view.hand_kind),
+    )
+    return entry, pack(tracks)
+
+
+def _goes_on(episode: Episode) -> bool:
+    if not isinstance(decided := episode.decided, Gesture):
+        return False
+    weighed = (segment for segment, _ in episode.steps if len(segment.held) and decided.label in segment.labels)
+    return any(
+        (segment.held + segment.cycles)[segment.labels.index(decided.label)]
+        for segment in weighed
+        if decided.start <= segment.moment.time <= decided.moment.time
+    )
+
+
+def _movement(episode: Episode, segments: Sequence[SegmentEvent]) -> Interval:
+    """The span, and on to where the hands rest or another gesture lies."""
+    start, end = episode.span
+    moving = [each.moment.time for each in segments if each.hands]
+    for now in reversed(moving):
+        if start - REST <= now < start:
+            start = now
+    for now in moving:
+        if end < now <= end + REST:
+            end = now
+    start, end = max(start - REST, segments[0].moment.time), min(end + REST, segments[-1].moment.time)
+    for other in episode.gestures:
+        if other is not episode.decided and other.moment.stream == episode.stream:
+            if other.start + other.end < sum(episode.span):
+                start = max(start, min(other.end, episode.span[0]))
+            else:
+                end = min(end, max(other.start, episode.span[1]))
+    return start, end
+
+
+def _weights(segments: Sequence[SegmentEvent], label: str) -> Weights | None:
+    """Of the gesture's best hypothesis; if any was weighed part by part, of the best of those."""
+
+    def merit(each: SegmentEvent) -> tuple[bool, float]:
+        gesture = each.labels.index(label)
+        total = each.left[gesture] + each.right[gesture] + each.pair[gesture]
+        return bool(each.part_shares[gesture :: len(each.labels)].any()), min(total, each.motion[gesture])
+
+    if not (best := max((each for each in segments if len(each.left)), key=merit, default=None)):
+        return None
+    gesture = best.labels.index(label)
+    by_part = np.reshape([best.part_evidence, best.part_shares], (2, -1, len(PARTS), len(best.labels)))
+    evidence, shares = by_part[..., gesture]
+    parts = part_messages(evidence, shares).astype(object)
+    parts[shares == 0] = None
+    channels = [float(each[gesture]) for each in (best.left, best.right, best.pair)]
+    under_way = (each for each in segments if each.labels == best.labels and len(each.unfinished))
+    completion = max((each.completion[gesture] for each in under_way if each.unfinished[gesture] > 0), default=0)
+    return Weights(channels, parts.tolist(), float(best.motion[gesture]), float(completion))
+
+
+def _beliefs(steps: Sequence[Step], label: str) -> list[tuple[float, float]]:
+    changes: list[tuple[float, float]] = []
+    for segment, outcome in steps:
+        belief = round(float(outcome.belief.root[segment.labels.index(label)]), 2)
+        if not changes or belief != changes[-1][1]:
+            changes.append((segment.moment.time, belief))
+    return changes
+
+
+def _rival(steps: Sequence[Step], label: str) -> tuple[str, float]:
+    if not steps:
+        return "", 0.0
+    labels = steps[-1][0].labels
+    peaks = np.max([outcome.belief.root[:-1] for segment, outcome in steps if segment.labels == labels], axis=0)
+    peaks[labels.index(label)] = 0
+    return (labels[peaks.argmax()], float(peaks.max())) if peaks.max() >= LEAST_RIVAL_BELIEF else ("", 0.0)

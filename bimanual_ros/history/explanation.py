@@ -1,0 +1,159 @@
+"""Why an entry was decided as it was, in words."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from bimanual_ros.errors import InputError
+from bimanual_ros.features.observations import PAIR
+from bimanual_ros.features.packed import PackedTracks
+from bimanual_ros.fusion.movements import SMALLEST_HAND
+from bimanual_ros.history.comparison import Comparison, nearest
+from bimanual_ros.history.entries import Entry, Weights, as_text
+from bimanual_ros.history.replay import Replay, decided_as
+from bimanual_ros.history.store import History
+from bimanual_ros.recognition.examples import IGNORED_LABEL
+from bimanual_ros.recognition.hypotheses import SURELY_MOVED
+from bimanual_ros.recognition.model import Model
+from bimanual_ros.records.segments import PARTS
+from bimanual_ros.teaching.model_file import load_model
+from bimanual_ros.teaching.revision import InUse
+
+CHANNELS = ("left hand", "right hand", "pair")
+REASONS = {
+    "": "It was announced as {label}, with a belief of {confidence:.0%}.",
+    "hand lost": "It was ignored, since a hand was out of sight for too much of it.",
+    "too small": f"It was ignored, and the hands were under {SMALLEST_HAND} pixels long. Come nearer to the camera.",
+    "ambiguous": "It was ignored, since it fitted more than one gesture.",
+    "unlike anything taught": "It was ignored, since it fitted no gesture well enough.",
+    "not armed": "It was recognised as {label}, but this person had not made the wake gesture just before.",
+    "interrupted": "It was ignored, since frames were missing, or a pause or another model cut it short.",
+    "start missed": "It was ignored, since it was already under way when recognition began or resumed.",
+    "incomplete": "It was ignored: some of {label} was seen, but not its {missing}.",
+}
+
+
+@dataclass(frozen=True)
+class Check:
+    """One thing that the gesture needs."""
+
+    what: str
+    fitted: bool
+    evidence: float | None = None  # a log ratio
+    remark: str = ""
+    part: str = ""  # of PARTS, if it is about one
+
+    def __str__(self) -> str:
+        evidence = "" if self.evidence is None else f" ({self.evidence:+.1f})"
+        return f"{'fitted' if self.fitted else 'FAILED'}  {self.what}{evidence}{self.remark and ': '}{self.remark}"
+
+
+@dataclass(frozen=True)
+class Explanation:
+    entry: Entry
+    tracks: PackedTracks
+    comparison: Comparison | None  # None if the gesture's examples are no longer to be had
+    summary: list[str]
+    checks: list[Check]
+    advice: list[str]
+
+    @property
+    def title(self) -> str:
+        return f"{self.entry.kind.title()} {self.entry.id}, {self.entry.when}: {self.entry.decision}"
+
+    def lines(self) -> list[str]:
+        return [*map(as_text, (self.title, *self.summary, *(f"  {check}" for check in self.checks), *self.advice))]
+
+
+def explain(history: History, entry: Entry, model_path: str = "") -> Explanation:
+    """The verdicts are those of the time. The examples are those that the model's file has now."""
+    tracks, model, notes = history.tracks(entry), None, []
+    try:
+        model = load_model(model_path or entry.model)
+    except InputError as error:
+        if model_path:
+            raise
+        notes.append(f"No example can be shown: {error}")
+    comparison = None
+    if model:
+        own = [each for each in model.examples if each.label == entry.label and each.name != entry.example_name]
+        if own and model.kind == tracks.kind:
+            comparison = nearest(entry, tracks, own, model.options)
+        else:
+            notes.append(f"No example can be shown: the model now has none of {entry.label} with such hands.")
+    summary = [*_verdict(entry), *_beside(comparison), *notes]
+    checks = list(_checks(entry, comparison))
+    return Explanation(entry, tracks, comparison, summary, checks, list(_advice(entry, tracks, model)))
+
+
+def _verdict(entry: Entry) -> Iterator[str]:
+    yield REASONS.get(entry.reason, "It was ignored.").format(**vars(entry))
+    if entry.reason:
+        peak = max((belief for _, belief in entry.beliefs), default=entry.confidence)
+        yield f"The nearest gesture was {entry.label}. The belief in it reached {peak:.0%}."
+    if entry.rival:
+        yield f"The belief in {entry.rival} reached {entry.rival_belief:.0%}."
+
+
+def _beside(comparison: Comparison | None) -> Iterator[str]:
+    if comparison:
+        name = f"{comparison.name}{', mirrored' * comparison.mirrored}"
+        hands = "both hands" if comparison.hands.all() else f"the {CHANNELS[comparison.hands.argmax()]}"
+        yield (
+            f"The nearest example is {name}, made with {hands} in {comparison.example.duration:.1f} s. "
+            f"The stretch most like it took {comparison.movement.duration:.1f} s."
+        )
+
+
+def _checks(entry: Entry, comparison: Comparison | None) -> Iterator[Check]:
+    if not (weights := entry.weights):
+        return
+    parts = np.array(weights.parts, float).T
+    for part, channel in np.argwhere(~np.isnan(parts)).tolist():
+        evidence, remark = float(parts[part, channel]), _unlike(comparison, [channel], [PARTS[part]])
+        yield Check(f"{PARTS[part]}, {CHANNELS[channel]}", evidence > 0, evidence, remark, PARTS[part])
+    if np.isnan(parts).all():
+        yield from _unweighed(weights, comparison)
+    elif weights.motion != SURELY_MOVED:
+        remark = f"it moved otherwise, or was more like a {IGNORED_LABEL} example" * (weights.motion <= 0)
+        yield Check("motion", weights.motion > 0, weights.motion, remark)
+
+
+def _unweighed(weights: Weights, comparison: Comparison | None) -> Iterator[Check]:
+    """The parts were not weighed apart: the gesture was never followed to its end, or its scorer has no parts."""
+    hands = comparison.hands if comparison else np.ones(PAIR, bool)
+    channels, total = np.flatnonzero([*hands, hands.all()]).tolist(), sum(weights.channels)
+    if np.ptp(weights.channels):
+        for channel in channels:
+            evidence = weights.channels[channel]
+            yield Check(f"{CHANNELS[channel]}, as a whole", evidence > 0, evidence, _unlike(comparison, [channel]))
+    elif total <= 0 and weights.completion:
+        yield Check("begin", True, None, f"it followed about {weights.completion:.0%} of the gesture", "begin")
+        yield Check("end", False, None, _unlike(comparison, channels, ["end"]) or "it never came", "end")
+    else:
+        yield Check("the movement as a whole", total > 0, total if total > 0 else None, _unlike(comparison, channels))
+
+
+def _unlike(comparison: Comparison | None, channels: Sequence[int], parts: Sequence[str] = PARTS) -> str:
+    remarks = []
+    for channel in channels:
+        aspects = [aspect for part in parts for aspect in comparison.differences(channel, part)] if comparison else []
+        if aspects:
+            whose = f"{CHANNELS[channel]} " * (len(channels) > 1)
+            remarks.append(f"{whose}unlike the example in {' and '.join(dict.fromkeys(aspects))}")
+    return "; ".join(remarks)
+
+
+def _advice(entry: Entry, tracks: PackedTracks, model: Model | None) -> Iterator[str]:
+    graph = InUse(builtin=tuple(entry.builtin))
+    if model and model.id not in entry.model_id and (replay := Replay(model, graph)).can_decide(tracks):
+        now = decided_as(replay.labels(tracks, entry.movement))
+        yield f"The model has changed since. At the default strictness this would now be {now}."
+    command = f"bimanual correct {entry.id}"
+    if label := next((each.label for each in (model.examples if model else ()) if each.name == entry.example_name), ""):
+        yield f"It has been corrected to {label}. `{command} --undo` takes that back."
+    elif entry.reason:
+        yield f"If it was meant as a gesture, `{command} LABEL` teaches it."
+    else:
+        yield f"If it was no gesture, `{command} {IGNORED_LABEL}` teaches that; if another, `{command} LABEL`."
