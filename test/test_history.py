@@ -11,6 +11,9 @@ import pytest
 from full_disk import room_for
 from performances import GESTURES, example, model_of, shown, tracks_of, with_moments
 
+from bimanual_ros.builtin import performances as generated
+from bimanual_ros.builtin.settings import BUILTIN_LABELS
+from bimanual_ros.builtin.stage import segmenter_for
 from bimanual_ros.cli.main import main
 from bimanual_ros.features.landmarks import LANDMARKS
 from bimanual_ros.features.packed import pack
@@ -19,7 +22,6 @@ from bimanual_ros.history.episodes import CONTEXT
 from bimanual_ros.history.keeper import MOST_WAITING, Keeper
 from bimanual_ros.history.replay import Replay
 from bimanual_ros.history.store import History, graph_folder
-from bimanual_ros.recognition.segmenter import Segmenter
 from bimanual_ros.scenes.hand_model import POSE, POSES
 from bimanual_ros.scenes.performance import perform
 from bimanual_ros.teaching.model_file import load_model, save_model
@@ -48,17 +50,17 @@ def history(path):
     return live(path, shown(*SHOWN)[0])
 
 
-def feed(keeper, model, tracks):
-    segmenter, fusion = Segmenter(model), Fusion()
+def feed(keeper, model, tracks, builtin=()):
+    segmenter, fusion = segmenter_for(model, builtin), Fusion()
     for frame in tracks:
         keeper.add_tracks(frame)
         keeper.step(segment := segmenter.step(frame), fusion.step(segment))
 
 
-def live(path, tracks, namespace="bimanual", size=100, replayed=False):
+def live(path, tracks, namespace="bimanual", size=100, replayed=False, builtin=()):
     """As one run of the graph."""
-    keeper = Keeper(history := History(graph_folder(namespace)), size, path, (), replayed)
-    feed(keeper, load_model(path), tracks)
+    keeper = Keeper(history := History(graph_folder(namespace)), size, path, builtin, replayed)
+    feed(keeper, load_model(path) if path.exists() else None, tracks, builtin)
     keeper.close(patience=60)
     return history
 
@@ -276,6 +278,38 @@ def test_an_explanation_names_the_nearest_example_and_the_part_that_failed(path,
     path.unlink()
     said = says(capsys, "explain", "last")
     assert "No example can be shown" in said and "FAILED  end" in said
+
+
+def posed(label, seconds=1.5, **changes):
+    hands = [replace(hand, **changes) for hand in generated.POSES[label]]
+    return generated.tracks_of(generated.shown(hands, seconds))
+
+
+def builtin_decides(path, tracks):
+    return Replay(load_model(path) if path.exists() else None, InUse(builtin=BUILTIN_LABELS)).labels(tracks)
+
+
+@pytest.mark.parametrize("label", BUILTIN_LABELS)
+def test_a_false_built_in_gesture_is_explained_corrected_and_undone_with_no_model(tmp_path, capsys, label):
+    path, tracks = tmp_path / "none.model", posed(label, 3.0)  # it outlasts the context of other entries
+    (event,) = entries(live(path, tracks, builtin=BUILTIN_LABELS), "event")
+    said = says(capsys, "explain", event.id)
+    assert f"The built-in {label} has" in said and "fitted" in said and "FAILED" not in said
+    assert f"the built-in {label} must be held" in says(capsys, "correct", event.id, "_none", "--model", path)
+    assert builtin_decides(path, tracks) == []
+    assert f"is now announced as {label}" in says(capsys, "correct", "--undo", "--model", path)
+    assert not path.exists()
+
+
+def test_a_missed_built_in_gesture_is_corrected_and_still_counts_as_others_make_it(tmp_path, capsys):
+    path, sideways = tmp_path / "none.model", posed("stop", along=(-1, -0.1, 0))
+    live(path, sideways, builtin=("stop",))
+    assert "FAILED" in says(capsys, "explain", "last")
+    assert "the choices are: stop, _none" in refuses(capsys, "correct", "last", "wave", "--model", path)
+    says(capsys, "correct", "last", "stop", "--model", path)
+    assert builtin_decides(path, sideways) == builtin_decides(path, posed("stop")) == ["stop"]
+    live(path, sideways, builtin=("stop",))
+    assert "The nearest example is correction 1 at" in says(capsys, "explain", "last")
 
 
 def test_labels_stay_text_on_the_page_and_in_the_terminal(path, capsys, tmp_path):

@@ -42,7 +42,6 @@ class Comparison:
     movement: Stretch
     example: Stretch
     name: str  # of the example
-    mirrored: bool
     hands: Array  # whether the example's left and right take part
     parts: Array  # indices into PARTS, evenly spread over either stretch
 
@@ -91,8 +90,8 @@ def nearest(entry: Entry, tracks: PackedTracks, examples: Sequence[Example], opt
     core, (taught, taught_rows) = take.ticks[take.core], ticks_with_motion(way)
     first = int(np.abs(taught.values - core.values[0]).sum(axis=1).argmin())  # a take does not say where it was cut
     example = Stretch(taught_rows[first : first + len(core)], core, tracks.kind)
-    mirrored = way is not examples[number]
-    return Comparison(stretch_of(tracks, *span), example, way.name, mirrored, take.hands, chains[best].states.parts)
+    name = way.name if way is examples[number] else f"{way.name}, mirrored"
+    return Comparison(stretch_of(tracks, *span), example, name, take.hands, chains[best].states.parts)
 
 
 def _mean(seen: Observations, group: int, layout: Layout) -> Array:

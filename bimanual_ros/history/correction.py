@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
-from bimanual_ros.builtin.stage import labels_of
+from bimanual_ros.builtin.stage import in_force, labels_of
 from bimanual_ros.errors import InputError, naming
 from bimanual_ros.features.packed import PackedTracks
-from bimanual_ros.history.entries import Entry, Interval, as_text, example_prefix
+from bimanual_ros.history.entries import Entry, Interval, as_text, cut, example_prefix
 from bimanual_ros.history.replay import Replay, decided_as
 from bimanual_ros.history.store import History
 from bimanual_ros.recognition.examples import IGNORED_LABEL, Example
@@ -58,10 +58,13 @@ def correct(
         save_model(attempt.model, path)
     outcome = f"It is now {decided_as(attempt.decided)}."
     if attempt.decided != _expected(label):
-        remedy = "--between can choose the gesture's own stretch, and --undo takes this back"
+        remedy = "Try another stretch with --between, or take it back with --undo"
         outcome = f"That does not mend it: it is {decided_as(attempt.decided)}. {remedy}."
+    findings = list(attempt.findings)
+    if entry.kind == "event" and entry.label != label and entry.label in in_force(old, in_use.builtin):
+        findings.append(f"In such a pose and place, the built-in {entry.label} must be held longer, or is ignored.")
     message = f"Taught {entry.kind} {entry.id} as {label}, in {path}. {outcome}"
-    return Revision(as_text(message), tuple(map(as_text, attempt.findings)))
+    return Revision(as_text(message), tuple(map(as_text, findings)))
 
 
 def best_attempt(
@@ -74,9 +77,9 @@ def best_attempt(
     chosen: Interval | None = None,
 ) -> Attempt:
     """The first stretch of the tracks that, as an example, gets the entry decided as `label`. Else the first."""
-    attempts, problem, times = [], None, tracks.rows["time"]
-    for start, end in [chosen] if chosen else _stretches(entry):
-        example = Example(label, entry.example_name, tracks[times.searchsorted(start) : (times <= end).sum()])
+    attempts, problem = [], None
+    for stretch in [chosen] if chosen else _stretches(entry):
+        example = Example(label, entry.example_name, cut(tracks, stretch))
         if problem := example_problem(example):
             continue
         model, findings = teach_and_review([*others, example], options)

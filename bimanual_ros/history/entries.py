@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime, timezone
 
+from bimanual_ros.features.packed import PackedTracks
 from bimanual_ros.recognition.examples import CORRECTION_PREFIX
 
 Interval = tuple[float, float]  # s, on the clock of the entry's tracks
@@ -66,6 +67,11 @@ class Entry:
     def example_name(self) -> str:
         """Of the example that a correction makes of it. The time tells it from another namespace's entry."""
         return f"{example_prefix(self.id)}{datetime.fromtimestamp(self.time, timezone.utc):%Y-%m-%d %H.%M.%S} UTC"
+
+
+def cut(tracks: PackedTracks, interval: Interval) -> PackedTracks:
+    times = tracks.rows["time"]
+    return tracks[int(times.searchsorted(interval[0])) : int(times.searchsorted(interval[1], "right"))]
 
 
 def example_prefix(number: int | str) -> str:

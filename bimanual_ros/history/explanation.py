@@ -1,21 +1,25 @@
 """Why an entry was decided as it was, in words."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from bimanual_ros.builtin.explaining import conditions
+from bimanual_ros.builtin.performances import example_of
+from bimanual_ros.builtin.stage import in_force
 from bimanual_ros.errors import InputError
 from bimanual_ros.features.observations import PAIR
 from bimanual_ros.features.packed import PackedTracks
 from bimanual_ros.fusion.movements import SMALLEST_HAND
-from bimanual_ros.history.comparison import Comparison, nearest
-from bimanual_ros.history.entries import Entry, Weights, as_text
+from bimanual_ros.history.comparison import Comparison, nearest, stretch_of
+from bimanual_ros.history.entries import Entry, Weights, as_text, cut
 from bimanual_ros.history.replay import Replay, decided_as
 from bimanual_ros.history.store import History
 from bimanual_ros.recognition.examples import IGNORED_LABEL
 from bimanual_ros.recognition.hypotheses import SURELY_MOVED
 from bimanual_ros.recognition.model import Model
+from bimanual_ros.recognition.settings import TeachingSettings
 from bimanual_ros.records.segments import PARTS
 from bimanual_ros.teaching.model_file import load_model
 from bimanual_ros.teaching.revision import InUse
@@ -68,23 +72,33 @@ class Explanation:
 
 def explain(history: History, entry: Entry, model_path: str = "") -> Explanation:
     """The verdicts are those of the time. The examples are those that the model's file has now."""
-    tracks, model, notes = history.tracks(entry), None, []
+    tracks, model, lack = history.tracks(entry), None, f"the model now has none of {entry.label} with such hands."
     try:
         model = load_model(model_path or entry.model)
     except InputError as error:
         if model_path:
             raise
-        notes.append(f"No example can be shown: {error}")
-    comparison = None
-    if model:
+        lack = str(error)
+    comparison, advice = None, list(_advice(entry, tracks, model))
+    by_chain = entry.weights and not np.isnan(np.array(entry.weights.parts, float)).all()
+    if entry.label in in_force(model, entry.builtin) and not (by_chain and entry.kind == "event"):
+        return _builtin(entry, tracks, advice)
+    if model and model.kind == tracks.kind:
         own = [each for each in model.examples if each.label == entry.label and each.name != entry.example_name]
-        if own and model.kind == tracks.kind:
-            comparison = nearest(entry, tracks, own, model.options)
-        else:
-            notes.append(f"No example can be shown: the model now has none of {entry.label} with such hands.")
-    summary = [*_verdict(entry), *_beside(comparison), *notes]
-    checks = list(_checks(entry, comparison))
-    return Explanation(entry, tracks, comparison, summary, checks, list(_advice(entry, tracks, model)))
+        comparison = nearest(entry, tracks, own, model.options) if own else None
+    summary = [*_verdict(entry), _beside(comparison) if comparison else f"No example can be shown: {lack}"]
+    return Explanation(entry, tracks, comparison, summary, list(_checks(entry, comparison)), advice)
+
+
+def _builtin(entry: Entry, tracks: PackedTracks, advice: list[str]) -> Explanation:
+    checks = [Check(each.text, each.met) for each in conditions(entry.label, cut(tracks, entry.movement))]
+    summary = [*_verdict(entry), f"The built-in {entry.label} has these conditions, and a generated example."]
+    if entry.reason in ("unlike anything taught", "incomplete") and all(check.fitted for check in checks):
+        summary.append("All were met, but the strictness, or a like pose in a taught example, asked for more.")
+    comparison = nearest(entry, tracks, [example_of(entry.label)], TeachingSettings(either_hand=True))
+    return Explanation(
+        entry, tracks, replace(comparison, movement=stretch_of(tracks, *entry.span)), summary, checks, advice
+    )
 
 
 def _verdict(entry: Entry) -> Iterator[str]:
@@ -96,14 +110,12 @@ def _verdict(entry: Entry) -> Iterator[str]:
         yield f"The belief in {entry.rival} reached {entry.rival_belief:.0%}."
 
 
-def _beside(comparison: Comparison | None) -> Iterator[str]:
-    if comparison:
-        name = f"{comparison.name}{', mirrored' * comparison.mirrored}"
-        hands = "both hands" if comparison.hands.all() else f"the {CHANNELS[comparison.hands.argmax()]}"
-        yield (
-            f"The nearest example is {name}, made with {hands} in {comparison.example.duration:.1f} s. "
-            f"The stretch most like it took {comparison.movement.duration:.1f} s."
-        )
+def _beside(comparison: Comparison) -> str:
+    hands = "both hands" if comparison.hands.all() else f"the {CHANNELS[comparison.hands.argmax()]}"
+    return (
+        f"The nearest example is {comparison.name}, made with {hands} in {comparison.example.duration:.1f} s. "
+        f"The stretch most like it took {comparison.movement.duration:.1f} s."
+    )
 
 
 def _checks(entry: Entry, comparison: Comparison | None) -> Iterator[Check]:

@@ -24,7 +24,7 @@ def page(explanation: Explanation) -> str:
     comparison, tracks = explanation.comparison, explanation.tracks
     sides = {"This movement": comparison.movement if comparison else stretch_of(tracks, *explanation.entry.span)}
     if comparison:
-        sides[f"Example {comparison.name}{', mirrored' * comparison.mirrored}"] = comparison.example
+        sides[f"Example {comparison.name}"] = comparison.example
     figures = {name: Figure(stretch) for name, stretch in sides.items()}
     side, ticks = max(each.side for each in figures.values()), max(len(each.rows) for each in sides.values())
     return Template(files(__package__).joinpath("page.html").read_text(encoding="utf-8")).substitute(
