@@ -19,8 +19,9 @@ from performances import (
 )
 
 from bimanual_ros.errors import InputError
-from bimanual_ros.fusion.settings import FusionSettings
-from bimanual_ros.fusion.stage import Fusion
+from bimanual_ros.fusion.settings import STRICTNESS_LIMITS, FusionSettings
+from bimanual_ros.fusion.stage import ODDS, Fusion
+from bimanual_ros.recognition.chains import fitting, ignoring
 from bimanual_ros.recognition.chains.scoring import ChainScorer
 from bimanual_ros.recognition.examples import Example
 from bimanual_ros.recognition.segmenter import Segmenter
@@ -180,11 +181,7 @@ def test_the_other_hand_counts_only_if_taught_so(either_hand, expected):
 
 
 def test_a_movement_filed_under_none_is_ignored():
-    spread = GESTURES["spread"]
-    lower = np.zeros_like(spread.right)
-    lower[-1, 1] = 0.9
-    drooping = replace(spread, right=spread.right + lower, left=spread.left + lower)
-    takes = [tracks_of(perform([drooping], seed)) for seed in range(4)]
+    takes = [drooping(0.9, seed) for seed in range(4)]
     examples = [example("spread", take) for take in range(3)]
     assert labels(teach(examples), takes[3]) == ["spread"]
     model = teach([*examples, *(Example("_none", "drooping", take) for take in takes[:3])])
@@ -205,6 +202,31 @@ def test_only_a_correction_makes_a_model_with_nothing_but_movements_to_ignore():
     assert teach([replace(unwanted, name="correction 1")]).labels == ()
     with pytest.raises(InputError, match="no example of a gesture"):
         teach([unwanted])
+
+
+def drooping(by, seed):
+    spread = GESTURES["spread"]
+    lower = np.zeros_like(spread.right)
+    lower[-1, 1] = by
+    return tracks_of(perform([replace(spread, right=spread.right + lower, left=spread.left + lower)], seed))
+
+
+def test_a_correction_counts_however_many_examples_there_are(monkeypatch):
+    monkeypatch.setattr(fitting, "MOST_CHAINS", 1)
+    monkeypatch.setattr(ignoring, "MOST_COUNTERS", 0)
+    examples, unwanted = [example("spread", take) for take in range(3)], drooping(0.9, 3)
+    for name, expected in (("plain", ["spread"]), ("correction 1", [])):
+        assert labels(teach([*examples, Example("_none", name, unwanted)]), unwanted) == expected
+        missed = replace(example("cross", 0, filed_as="spread"), name=name)
+        assert labels(teach([*examples, missed]), missed.tracks) == ["spread"] * (not expected)
+
+
+def test_a_correction_mends_what_only_a_lenient_gesture_would_take_for_itself(monkeypatch):
+    assert np.log(ODDS * STRICTNESS_LIMITS[0]) > ignoring.EVER_ANNOUNCED
+    monkeypatch.setattr(ignoring, "WORTH_IGNORING", np.inf)  # so that this movement has too little evidence
+    examples, unwanted = [example("spread", take) for take in range(3)], drooping(0.9, 3)
+    for name, expected in (("plain", ["spread"]), ("correction 1", [])):
+        assert labels(teach([*examples, Example("_none", name, unwanted)]), unwanted, strictness=0.3) == expected
 
 
 def test_the_prior_alone_changes_the_events():
@@ -293,6 +315,35 @@ def test_tracks_of_another_detector_are_refused_by_name():
     frame = shown("spread")[0][0]
     with pytest.raises(InputError, match="taught with the threshold detector, not skin"):
         Segmenter(model_of()).step(replace(frame, view=replace(frame.view, detector="skin")))
+
+
+def held_still(frame, seconds):
+    """That frame, repeated from time 0."""
+    hands = tuple(replace(hand, velocity=(0, 0)) for hand in frame.hands)
+    moments = (replace(frame.moment, sequence=n, time=n / 30, last=False) for n in range(round(30 * seconds)))
+    return [replace(frame, hands=hands, moment=moment) for moment in moments]
+
+
+@pytest.mark.parametrize("hands", [0, 2])
+def test_nothing_is_weighed_during_a_long_rest_and_the_next_gesture_is_found(hands):
+    tracks, (span,) = shown("spread")
+    tracks = tracks[round(30 * span.start) - 3 :]
+    rest = held_still(replace(tracks[0], hands=tracks[0].hands[:hands]), 5)
+    after = [
+        replace(frame, moment=replace(frame.moment, sequence=n, time=n / 30)) for n, frame in enumerate(tracks, 150)
+    ]
+    segmenter = Segmenter(model_of())
+    weighed = [event.moment.time for frame in rest if len((event := segmenter.step(frame)).left)]
+    assert weighed and max(weighed) < 2.5
+    assert labels(model_of(), [*rest, *after]) == ["spread"]
+
+
+def test_a_pose_that_only_the_fingers_take_up_ends_a_rest():
+    model = teach(Example("stop", str(seed), tracks_of(perform([held("stop", "open")], seed))) for seed in range(2))
+    fist, flat = (tracks_of(perform([held("stop", pose, 3)], 8))[75] for pose in ("fist", "open"))
+    opened = replace(fist, hands=tuple(replace(a, shape=b.shape) for a, b in zip(fist.hands, flat.hands, strict=True)))
+    assert labels(model, held_still(fist, 4)) == []
+    assert labels(model, [*held_still(fist, 4), *held_still(opened, 12)[120:]]) == ["stop"]
 
 
 @pytest.mark.parametrize("rate", [15, 30])

@@ -1,6 +1,6 @@
 """How well a gesture's takes predict one another. Both the fitting and the review start from this."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -19,8 +19,11 @@ class CrossFits:
         self.chains = [chain_of(take, layout) for take in takes]
         self.fits = best_fits(Chains.of(self.chains), [take.ticks for take in takes], layout)  # takes x chains
 
-    def typical(self, most: int) -> list[int]:
-        """The takes whose chains together fit all takes best. Each adds more to that than any after it."""
+    def typical(self, most: int, required: Collection[int] = ()) -> list[int]:
+        """The takes whose chains together fit all takes best. Each adds more to that than any after it.
+
+        Then, beyond `most`, come the best take of each `required` example that has none among them.
+        """
         chosen: list[int] = []
         reached = np.full(len(self.takes), -1.0)
         usable = np.ones(len(self.takes), bool)
@@ -32,6 +35,10 @@ class CrossFits:
             gains[chosen] = -np.inf
             chosen.append(int(gains.argmax()))
             reached = np.maximum(reached, self.fits[:, chosen[-1]])
+        sources = np.array([take.source for take in self.takes])
+        for source in sorted(set(required).intersection(sources.tolist()).difference(sources[chosen].tolist())):
+            own = np.flatnonzero(sources == source)
+            chosen.append(int(own[self.fits[np.ix_(own, own)].sum(axis=0).argmax()]))
         return chosen
 
     def held_out(self) -> dict[int, float]:

@@ -23,6 +23,7 @@ WAYS_COST = 0.3  # for the log of their examples, as each is one more chance for
 def fit(lessons: Lessons) -> dict[str, Array]:
     gestures, layout = cross_fits(lessons), layout_for(lessons.kind)
     unwanted = [ticks_with_motion(example)[0] for example in lessons.ignored]
+    corrected = [number for number, example in enumerate(lessons.ignored) if example.is_correction]
     # Exemplars are readings of landmarks. A blob's outline is that of both hands, and repeats well without.
     entwined = exemplars([each.takes for each in gestures if lessons.kind == LANDMARKS], unwanted)
     numbers: list[int] = []
@@ -31,10 +32,11 @@ def fit(lessons: Lessons) -> dict[str, Array]:
     for number, each in enumerate(gestures):
         most = MOST_CHAINS * (2 if lessons.options.either_hand or each.takes[0].cycles else 1)
         # Exemplars give their gesture's evidence, so one chain is enough to stand for it.
-        typical = each.typical(1 if entwined and number in entwined.gestures else most)
+        corrections = [source for source, example in lessons.gestures[number] if example.is_correction]
+        typical = each.typical(1) if entwined and number in entwined.gestures else each.typical(most, corrections)
         ways = WAYS_COST * np.log(len({each.takes[take].source for take in typical}))
         own = [each.chains[take] for take in typical]
-        counters = counter_examples(own, unwanted, layout) if unwanted else []
+        counters = counter_examples(own, unwanted, corrected, layout) if unwanted else []
         chains += [*own, *counters]
         numbers += [number] * (len(own) + len(counters))
         handicaps += [ways + near_miss_handicap(each.chains[take], each.takes[take], layout) for take in typical]

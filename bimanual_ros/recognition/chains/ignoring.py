@@ -1,6 +1,6 @@
 """Keep other movement out: what was filed under `_none`, and what the other gestures' examples show."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -15,20 +15,29 @@ from bimanual_ros.recognition.chains.takes import Take, ticks_with_motion
 from bimanual_ros.recognition.lessons import Lessons
 
 WORTH_IGNORING = -1.5  # evidence for a gesture, from which a movement to ignore could pass for it
+EVER_ANNOUNCED = -4.5  # the same, at the lowest strictness
 MOST_COUNTERS = 8  # of one gesture
 CROWDING = 2.5  # evidence from which a movement to ignore leaves the gesture little room
 LEAK_HANDICAP, HARMLESS_LEAK, MOST_LEAK_HANDICAP = 0.5, -1.0, 1.5  # of the evidence above so little, and at most
 COMPARED_TAKES, MOST_OTHERS = 3, 60  # of each gesture, and in all
 
 
-def counter_examples(chains: Sequence[Chain], unwanted: list[Observations], layout: Layout) -> list[Chain]:
-    """The stretches of the unwanted movements that are most like these chains of one gesture, as chains themselves."""
+def counter_examples(
+    chains: Sequence[Chain], unwanted: list[Observations], corrected: Collection[int], layout: Layout
+) -> list[Chain]:
+    """The stretches of the unwanted movements that are most like these chains of one gesture, as chains themselves.
+
+    Each of the `corrected` movements has given a false event, so its likest stretch is taken whatever the limits.
+    """
     found = sorted(matches_in(Chains.of(chains), unwanted, layout), key=lambda each: -each[2].evidence.total)
     counters: list[Chain] = []
     used: list[tuple[int, range]] = []
     for recording, end, match in found:
-        if match.evidence.total < WORTH_IGNORING or len(counters) == MOST_COUNTERS:
-            break
+        owed = recording in corrected and all(recording != other for other, _ in used)
+        if match.evidence.total < (EVER_ANNOUNCED if owed else WORTH_IGNORING):
+            continue
+        if len(counters) >= MOST_COUNTERS and recording not in corrected:
+            continue
         start, like = max(end + 1 - round(match.ticks), 0), chains[match.chain]
         if not any(recording == other and (start + end) // 2 in ticks for other, ticks in used):
             used.append((recording, range(start, end + 1)))
