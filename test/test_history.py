@@ -18,6 +18,7 @@ from bimanual_ros.cli.main import main
 from bimanual_ros.features.landmarks import LANDMARKS
 from bimanual_ros.features.packed import pack
 from bimanual_ros.fusion.stage import Fusion
+from bimanual_ros.history.comparison import Comparison, stretch_of
 from bimanual_ros.history.episodes import CONTEXT
 from bimanual_ros.history.keeper import MOST_WAITING, Keeper
 from bimanual_ros.history.replay import Replay
@@ -114,7 +115,7 @@ def test_a_movement_that_a_new_stream_cuts_short_is_kept_with_the_old_stream_s_t
     half = [frame for frame in tracks if frame.moment.time < span.start + 0.7 * (span.end - span.start)]
     history = live(path, [*half, *with_moments(tracks[:3], stream=0)])
     (entry,) = entries(history)
-    assert entry.reason == "interrupted"
+    assert entry.reason == "interrupted" and entry.weights.completion > 0.5
     assert history.tracks(entry).rows["time"][-1] == half[-1].moment.time == pytest.approx(entry.span[1], abs=0.1)
 
 
@@ -273,11 +274,26 @@ def test_an_explanation_names_the_nearest_example_and_the_part_that_failed(path,
     live(path, tracks_of(perform([replace(GESTURES["cross"], right=right, left=left)], 21)))
     said = says(capsys, "explain", "last")
     assert "ignored" in said and "fitted  begin" in said and "FAILED  end" in said
-    assert "unlike the example in shape" in said.partition("FAILED  end")[2]
+    assert "differs from the example in shape" in said.partition("FAILED  end")[2]
+
+    said = says(capsys, "explain", "last", "--as", "pull down")
+    assert "Weighed again as pull down" in said and "FAILED" in said and "fitted  begin" not in said
+    assert "the choices are: cross, pull down, spread" in refuses(capsys, "explain", "last", "--as", "pull")
 
     path.unlink()
     said = says(capsys, "explain", "last")
     assert "No example can be shown" in said and "FAILED  end" in said
+
+
+def test_a_movement_that_dwells_is_laid_beside_the_example_pose_by_pose():
+    tracks, (span,) = example("spread", 0).packed, shown("spread", seed=0)[1]
+    taught = stretch_of(tracks, span.start, span.end)
+    order = np.concatenate([np.zeros(len(taught.rows), int), np.arange(len(taught.rows))])
+    dwelling = replace(taught, rows=taught.rows[order], seen=taught.seen[order])
+    comparison = Comparison(dwelling, taught, "", np.ones(2, bool), np.array([0, 2, 3]))
+    later = np.arange(len(taught.rows) // 2, len(taught.rows))
+    assert np.abs(order[comparison.matched[later]] - later).max() <= 2
+    assert comparison.differences(0, "middle") == []
 
 
 def posed(label, seconds=1.5, **changes):

@@ -16,6 +16,7 @@ ID_HELP = f"as `bimanual history` lists it, or a Gesture's event_id, or {LAST}"
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("id", metavar="ID", help=ID_HELP)
+    parser.add_argument("--as", dest="meant", metavar="LABEL", help="the gesture that was meant (default: the nearest)")
     parser.add_argument("--html", type=Path, metavar="FILE", help="the page to write (default: explain-ID.html)")
     parser.add_argument("--model", default="", help="whose examples to show (default: the one that the graph used)")
     add_namespace(parser)
@@ -26,7 +27,7 @@ def run(arguments: argparse.Namespace) -> None:
     entry, model = history.find(arguments.id), arguments.model
     path = arguments.html or Path(f"explain-{entry.id}.html")
     check_output(path, model or entry.model)
-    explanation = explain(history, entry, model)
+    explanation = explain(history, entry, model, arguments.meant)
     for line in explanation.lines():
         say(line)
     content = page(explanation)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -21,6 +22,8 @@ from bimanual_ros.records.hand_kind import HandKind
 from bimanual_ros.records.segments import PARTS
 
 UNLIKE = 1.0  # in a group's widths, which are how far apart two people usually lie
+MISSED = 2.0  # the misfit of a group that was not seen: as for one that is 2.5 widths off
+WARP_COST = 2.0  # for the squared share of the whole by which a tick is early or late; keeps like poses in step
 SEEN = 0.5  # of a part's time, for which a group must be known on both sides
 
 
@@ -43,16 +46,45 @@ class Comparison:
     example: Stretch
     name: str  # of the example
     hands: Array  # whether the example's left and right take part
-    parts: Array  # indices into PARTS, evenly spread over either stretch
+    parts: Array  # indices into PARTS, evenly spread over the example
 
-    def differences(self, channel: int, part: str) -> list[str]:
-        """The aspects in which a hand, or the pair, was unlike the example's during that part; the worst first."""
+    @cached_property
+    def matched(self) -> Array:
+        """For each of the example's ticks, the movement's that is most like it, in order. People's paces differ."""
+        layout, own, taught = layout_for(self.movement.kind), self.movement.seen, self.example.seen
+        places, costs, totals = np.linspace(0, 1, len(own)), [], np.zeros(len(own))
+        for tick, place in enumerate(np.linspace(0, 1, len(taught))):
+            squares = np.square((own.values - taught.values[tick]) / layout.value_widths)
+            distances = np.where(own.weights > 0, np.log1p(np.add.reduceat(squares, layout.edges[:-1], axis=1)), MISSED)
+            gains = layout.gains * taught.weights[tick]
+            misfits = distances @ gains / (gains.sum() + 1e-6) + WARP_COST * (places - place) ** 2
+            costs.append(totals := misfits + np.minimum.accumulate(totals))
+        path = [len(own) - 1]
+        for totals in reversed(costs):
+            path.append(int(totals[: path[-1] + 1].argmin()))
+        return np.array(path[:0:-1])
+
+    @property
+    def part_of_tick(self) -> Array:
+        """Of the example."""
+        count = len(self.example.rows)
+        return self.parts[np.arange(count) * len(self.parts) // count]
+
+    def differences(self, channel: int, part: str, *, failed: bool = False) -> list[str]:
+        """The aspects in which a hand, or the pair, was unlike the example's during that part; the worst first.
+
+        A hand that `failed` the part gives its worst in any case.
+        """
         layout, found = layout_for(self.movement.kind), []
-        own, taught = (self._during(each.seen, part) for each in (self.movement, self.example))
-        if not (len(own) and len(taught)):
+        during = self.part_of_tick == PARTS.index(part)
+        if not during.any():
             return []
+        # Ticks that match nothing count for the part before them. They are where the movement went astray.
+        edges = [0, *self.matched[1:], len(self.movement.rows)]
+        ticks = [np.arange(edges[tick], max(edges[tick + 1], edges[tick] + 1)) for tick in np.flatnonzero(during)]
+        own, taught = self.movement.seen[np.concatenate(ticks)], self.example.seen[during]
         if channel != PAIR and own.present[:, channel].mean() < SEEN <= taught.present[:, channel].mean():
-            return ["not being seen"]
+            return ["visibility"]
         known = np.minimum(own.weights.mean(axis=0), taught.weights.mean(axis=0)) > SEEN
         aspects = {"shape": layout.kind.groups[0], "place": PLACE, "direction": HEADING, "spacing": OFFSET}
         for aspect, group in aspects.items():
@@ -60,10 +92,8 @@ class Comparison:
                 if layout.channels[number] == channel and known[number]:
                     apart = _mean(own, number, layout) - _mean(taught, number, layout)
                     found.append((float(np.linalg.norm(apart)) / group.width, aspect))
-        return [aspect for distance, aspect in sorted(found, reverse=True) if distance > UNLIKE]
-
-    def _during(self, seen: Observations, part: str) -> Observations:
-        return seen[self.parts[np.arange(len(seen)) * len(self.parts) // len(seen)] == PARTS.index(part)]
+        count = max(sum(distance > UNLIKE for distance, _ in found), failed and channel != PAIR)
+        return [aspect for _, aspect in sorted(found, reverse=True)[:count]]
 
 
 def stretch_of(tracks: PackedTracks, start: float, end: float) -> Stretch:

@@ -1,6 +1,5 @@
 """Teach from an entry of the history, and take that back. A correction is one more example in the model's file."""
 
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -11,7 +10,7 @@ from bimanual_ros.builtin.stage import in_force, labels_of
 from bimanual_ros.errors import InputError, naming
 from bimanual_ros.features.packed import PackedTracks
 from bimanual_ros.history.entries import Entry, Interval, as_text, cut, example_prefix
-from bimanual_ros.history.replay import Replay, decided_as
+from bimanual_ros.history.replay import Replay, decided_as, known_label
 from bimanual_ros.history.store import History
 from bimanual_ros.recognition.examples import IGNORED_LABEL, Example
 from bimanual_ros.recognition.model import Model
@@ -42,14 +41,13 @@ def correct(
     in_use: InUse,
 ) -> Revision:
     """An earlier correction of the entry is replaced. `options` are for a model that does not exist yet."""
-    entry, label = history.find(wanted), unicodedata.normalize("NFC", label.strip())
+    entry = history.find(wanted)
     tracks = history.tracks(entry)
     chosen = _chosen_stretch(between, tracks) if between else None
     check_lesson(path, label, in_use)
     with safe_writing.locked(path):
         old = in_use.starting_point(path)
-        if label not in (choices := [*labels_of(old, in_use.builtin), IGNORED_LABEL]):
-            raise InputError(as_text(f"there is no gesture {label!r}; the choices are: {', '.join(choices)}"))
+        label = known_label(label, [*labels_of(old, in_use.builtin), IGNORED_LABEL])
         options = old.options if old else options
         with naming(f"entry {entry.id}"):
             _check_teachable(tracks, old, in_use)

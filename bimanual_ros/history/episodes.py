@@ -11,19 +11,16 @@ from bimanual_ros.features.kinds import kind_text
 from bimanual_ros.features.packed import pack
 from bimanual_ros.fusion.movements import REST
 from bimanual_ros.geometry import Array
-from bimanual_ros.history.entries import Entry, Interval, Weights
-from bimanual_ros.recognition.parts import part_messages
+from bimanual_ros.history.entries import Entry, Interval
+from bimanual_ros.history.verdicts import Step, beliefs_of, rival_of, weights_of
 from bimanual_ros.records.outcomes import Gesture, Outcome, Rejection
-from bimanual_ros.records.segments import PARTS, SegmentEvent
+from bimanual_ros.records.segments import SegmentEvent
 from bimanual_ros.records.tracks import HandTracks
 
 CONTEXT = 1.5  # s before a span and after it, at most; hands take about a second to rise or to sink
 PATIENCE = 4.0  # s after a span for the hands to rest; by then a gesture that began in its context is announced
 REMEMBERED_FRAMES = 900  # 15 s at 60 Hz; a rejection spans 5 s at most
 REMEMBERED_GESTURES = 8  # more than can lie within one entry's frames
-LEAST_RIVAL_BELIEF = 0.01
-
-Step = tuple[SegmentEvent, Outcome]
 
 
 @dataclass(frozen=True)
@@ -99,9 +96,10 @@ def entry_of(episode: Episode, *, model: str, builtin: Sequence[str], replayed: 
         return None
     label = decided.label if isinstance(decided, Gesture) else decided.nearest_label
     own = [step for step in steps if label in step[0].labels and step[0].moment.time >= start]
-    deciding = [step for step in own if step[0].moment.sequence <= decided.moment.sequence] or own
+    decision = decided.moment.time if decided.moment.stream == episode.stream else np.inf
+    deciding = [step for step in own if step[0].moment.time <= decision] or own
     view = (deciding or steps)[-1][0].view
-    rival, rival_belief = _rival(deciding, label)
+    rival, rival_belief = rival_of(deciding, label)
     entry = Entry(
         id=0,
         time=episode.time,
@@ -115,8 +113,8 @@ def entry_of(episode: Episode, *, model: str, builtin: Sequence[str], replayed: 
         person=view.person,
         span=episode.span,
         movement=_movement(episode, [segment for segment, _ in steps]),
-        weights=_weights([segment for segment, _ in deciding], label),
-        beliefs=_beliefs(own, label),
+        weights=weights_of([segment for segment, _ in deciding], label),
+        beliefs=beliefs_of(own, label),
         rival=rival,
         rival_belief=rival_belief,
         model=model,
@@ -157,42 +155,3 @@ def _movement(episode: Episode, segments: Sequence[SegmentEvent]) -> Interval:
             else:
                 end = min(end, max(other.start, episode.span[1]))
     return start, end
-
-
-def _weights(segments: Sequence[SegmentEvent], label: str) -> Weights | None:
-    """Of the gesture's best hypothesis; if any was weighed part by part, of the best of those."""
-
-    def merit(each: SegmentEvent) -> tuple[bool, float]:
-        gesture = each.labels.index(label)
-        total = each.left[gesture] + each.right[gesture] + each.pair[gesture]
-        return bool(each.part_shares[gesture :: len(each.labels)].any()), min(total, each.motion[gesture])
-
-    if not (best := max((each for each in segments if len(each.left)), key=merit, default=None)):
-        return None
-    gesture = best.labels.index(label)
-    by_part = np.reshape([best.part_evidence, best.part_shares], (2, -1, len(PARTS), len(best.labels)))
-    evidence, shares = by_part[..., gesture]
-    parts = part_messages(evidence, shares).astype(object)
-    parts[shares == 0] = None
-    channels = [float(each[gesture]) for each in (best.left, best.right, best.pair)]
-    under_way = (each for each in segments if each.labels == best.labels and len(each.unfinished))
-    completion = max((each.completion[gesture] for each in under_way if each.unfinished[gesture] > 0), default=0)
-    return Weights(channels, parts.tolist(), float(best.motion[gesture]), float(completion))
-
-
-def _beliefs(steps: Sequence[Step], label: str) -> list[tuple[float, float]]:
-    changes: list[tuple[float, float]] = []
-    for segment, outcome in steps:
-        belief = round(float(outcome.belief.root[segment.labels.index(label)]), 2)
-        if not changes or belief != changes[-1][1]:
-            changes.append((segment.moment.time, belief))
-    return changes
-
-
-def _rival(steps: Sequence[Step], label: str) -> tuple[str, float]:
-    if not steps:
-        return "", 0.0
-    labels = steps[-1][0].labels
-    peaks = np.max([outcome.belief.root[:-1] for segment, outcome in steps if segment.labels == labels], axis=0)
-    peaks[labels.index(label)] = 0
-    return (labels[peaks.argmax()], float(peaks.max())) if peaks.max() >= LEAST_RIVAL_BELIEF else ("", 0.0)

@@ -7,15 +7,16 @@ import numpy as np
 
 from bimanual_ros.builtin.explaining import conditions
 from bimanual_ros.builtin.performances import example_of
-from bimanual_ros.builtin.stage import in_force
+from bimanual_ros.builtin.stage import in_force, labels_of
 from bimanual_ros.errors import InputError
 from bimanual_ros.features.observations import PAIR
 from bimanual_ros.features.packed import PackedTracks
 from bimanual_ros.fusion.movements import SMALLEST_HAND
 from bimanual_ros.history.comparison import Comparison, nearest, stretch_of
 from bimanual_ros.history.entries import Entry, Weights, as_text, cut
-from bimanual_ros.history.replay import Replay, decided_as
+from bimanual_ros.history.replay import Replay, decided_as, known_label
 from bimanual_ros.history.store import History
+from bimanual_ros.history.verdicts import beliefs_of, weights_of
 from bimanual_ros.recognition.examples import IGNORED_LABEL
 from bimanual_ros.recognition.hypotheses import SURELY_MOVED
 from bimanual_ros.recognition.model import Model
@@ -55,57 +56,68 @@ class Check:
 
 @dataclass(frozen=True)
 class Explanation:
-    entry: Entry
+    title: str
+    entry: Entry  # its label is the gesture that the rest is about
     tracks: PackedTracks
     comparison: Comparison | None  # None if the gesture's examples are no longer to be had
     summary: list[str]
     checks: list[Check]
     advice: list[str]
 
-    @property
-    def title(self) -> str:
-        return f"{self.entry.kind.title()} {self.entry.id}, {self.entry.when}: {self.entry.decision}"
-
     def lines(self) -> list[str]:
         return [*map(as_text, (self.title, *self.summary, *(f"  {check}" for check in self.checks), *self.advice))]
 
 
-def explain(history: History, entry: Entry, model_path: str = "") -> Explanation:
-    """The verdicts are those of the time. The examples are those that the model's file has now."""
-    tracks, model, lack = history.tracks(entry), None, f"the model now has none of {entry.label} with such hands."
+def explain(history: History, entry: Entry, model_path: str = "", meant: str | None = None) -> Explanation:
+    """The verdicts are those of the time, unless another gesture was `meant`. The examples are the model's now."""
+    tracks, model, lack = history.tracks(entry), None, "the model now has none with such hands."
     try:
         model = load_model(model_path or entry.model)
     except InputError as error:
-        if model_path:
+        if model_path or (meant is not None and not entry.builtin):
             raise
         lack = str(error)
-    comparison, advice = None, list(_advice(entry, tracks, model))
+    title = f"{entry.kind.title()} {entry.id}, {entry.when}: {entry.decision}"
+    summary, advice = list(_verdict(entry)), list(_advice(entry, tracks, model))
+    if meant is not None and (meant := known_label(meant, labels_of(model, entry.builtin))) != entry.label:
+        entry = _weighed_as(meant, entry, tracks, model)
+        summary.append(f"Weighed again as {meant}, by the model as it is now, the belief reaches {_peak(entry):.0%}.")
     by_chain = entry.weights and not np.isnan(np.array(entry.weights.parts, float)).all()
+    comparison = None
     if entry.label in in_force(model, entry.builtin) and not (by_chain and entry.kind == "event"):
-        return _builtin(entry, tracks, advice)
-    if model and model.kind == tracks.kind:
-        own = [each for each in model.examples if each.label == entry.label and each.name != entry.example_name]
-        comparison = nearest(entry, tracks, own, model.options) if own else None
-    summary = [*_verdict(entry), _beside(comparison) if comparison else f"No example can be shown: {lack}"]
-    return Explanation(entry, tracks, comparison, summary, list(_checks(entry, comparison)), advice)
+        checks = [Check(each.text, each.met) for each in conditions(entry.label, cut(tracks, entry.movement))]
+        summary.append(f"The built-in {entry.label} has these conditions, and a generated example.")
+        if entry.reason in ("unlike anything taught", "incomplete") and all(check.fitted for check in checks):
+            summary.append("All were met, but the strictness, or a like pose in a taught example, asked for more.")
+        generated = nearest(entry, tracks, [example_of(entry.label)], TeachingSettings(either_hand=True))
+        comparison = replace(generated, movement=stretch_of(tracks, *entry.span))
+    else:
+        if model and model.kind == tracks.kind:
+            own = [each for each in model.examples if each.label == entry.label and each.name != entry.example_name]
+            comparison = nearest(entry, tracks, own, model.options) if own else None
+        summary.append(_beside(comparison) if comparison else f"No example can be shown: {lack}")
+        checks = list(_checks(entry, comparison))
+    return Explanation(title, entry, tracks, comparison, summary, checks, advice)
 
 
-def _builtin(entry: Entry, tracks: PackedTracks, advice: list[str]) -> Explanation:
-    checks = [Check(each.text, each.met) for each in conditions(entry.label, cut(tracks, entry.movement))]
-    summary = [*_verdict(entry), f"The built-in {entry.label} has these conditions, and a generated example."]
-    if entry.reason in ("unlike anything taught", "incomplete") and all(check.fitted for check in checks):
-        summary.append("All were met, but the strictness, or a like pose in a taught example, asked for more.")
-    comparison = nearest(entry, tracks, [example_of(entry.label)], TeachingSettings(either_hand=True))
-    return Explanation(
-        entry, tracks, replace(comparison, movement=stretch_of(tracks, *entry.span)), summary, checks, advice
-    )
+def _weighed_as(label: str, entry: Entry, tracks: PackedTracks, model: Model | None) -> Entry:
+    if not (replay := Replay(model, InUse(builtin=tuple(entry.builtin)))).can_decide(tracks):
+        raise InputError(
+            f"entry {entry.id}: the model cannot weigh it again; its detector or scorer needs other tracks"
+        )
+    steps = [step for step in replay.steps(tracks) if step[0].moment.time >= entry.movement[0]]
+    weights = weights_of([segment for segment, _ in steps], label)
+    return replace(entry, label=label, confidence=0.0, weights=weights, beliefs=beliefs_of(steps, label))
+
+
+def _peak(entry: Entry) -> float:
+    return max((belief for _, belief in entry.beliefs), default=entry.confidence)
 
 
 def _verdict(entry: Entry) -> Iterator[str]:
     yield REASONS.get(entry.reason, "It was ignored.").format(**vars(entry))
     if entry.reason:
-        peak = max((belief for _, belief in entry.beliefs), default=entry.confidence)
-        yield f"The nearest gesture was {entry.label}. The belief in it reached {peak:.0%}."
+        yield f"The nearest gesture was {entry.label}. The belief in it reached {_peak(entry):.0%}."
     if entry.rival:
         yield f"The belief in {entry.rival} reached {entry.rival_belief:.0%}."
 
@@ -123,7 +135,8 @@ def _checks(entry: Entry, comparison: Comparison | None) -> Iterator[Check]:
         return
     parts = np.array(weights.parts, float).T
     for part, channel in np.argwhere(~np.isnan(parts)).tolist():
-        evidence, remark = float(parts[part, channel]), _unlike(comparison, [channel], [PARTS[part]])
+        evidence = float(parts[part, channel])
+        remark = _unlike(comparison, [channel], [PARTS[part]], failed=evidence <= 0)
         yield Check(f"{PARTS[part]}, {CHANNELS[channel]}", evidence > 0, evidence, remark, PARTS[part])
     if np.isnan(parts).all():
         yield from _unweighed(weights, comparison)
@@ -147,13 +160,17 @@ def _unweighed(weights: Weights, comparison: Comparison | None) -> Iterator[Chec
         yield Check("the movement as a whole", total > 0, total if total > 0 else None, _unlike(comparison, channels))
 
 
-def _unlike(comparison: Comparison | None, channels: Sequence[int], parts: Sequence[str] = PARTS) -> str:
+def _unlike(
+    comparison: Comparison | None, channels: Sequence[int], parts: Sequence[str] = PARTS, *, failed: bool = False
+) -> str:
+    if not comparison:
+        return ""
     remarks = []
     for channel in channels:
-        aspects = [aspect for part in parts for aspect in comparison.differences(channel, part)] if comparison else []
+        aspects = [aspect for part in parts for aspect in comparison.differences(channel, part, failed=failed)]
         if aspects:
             whose = f"{CHANNELS[channel]} " * (len(channels) > 1)
-            remarks.append(f"{whose}unlike the example in {' and '.join(dict.fromkeys(aspects))}")
+            remarks.append(f"{whose}differs from the example in {', '.join(dict.fromkeys(aspects))}")
     return "; ".join(remarks)
 
 
@@ -166,6 +183,7 @@ def _advice(entry: Entry, tracks: PackedTracks, model: Model | None) -> Iterator
     if label := next((each.label for each in (model.examples if model else ()) if each.name == entry.example_name), ""):
         yield f"It has been corrected to {label}. `{command} --undo` takes that back."
     elif entry.reason:
-        yield f"If it was meant as a gesture, `{command} LABEL` teaches it."
+        yield f"If another gesture was meant, `bimanual explain {entry.id} --as LABEL` says why that failed."
+        yield f"`{command} LABEL` teaches it."
     else:
         yield f"If it was no gesture, `{command} {IGNORED_LABEL}` teaches that; if another, `{command} LABEL`."

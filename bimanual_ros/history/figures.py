@@ -43,9 +43,8 @@ class Figure:
         low, high = (drawn.min(axis=0), drawn.max(axis=0)) if len(drawn) else np.zeros((2, 2))
         self._middle, self.side = (low + high) / 2, float((high - low).max() + 2 * BORDER * UNIT)
 
-    def still(self, share: float, side: float) -> str:
-        """So far through the stretch, with each hand's way there."""
-        tick = round(share * (len(self._seen) - 1))
+    def still(self, tick: int, side: float) -> str:
+        """With each hand's way there."""
         hands = "".join(f'<path class="{name}" d="{self._hand(tick, hand)}"/>' for hand, name in enumerate(SIDES))
         return self._svg(side, "".join(self._trails(tick + 1)) + hands)
 

@@ -35,7 +35,7 @@ def page(explanation: Explanation) -> str:
             for name, figure in figures.items()
         ),
         checks="".join(map(_check, explanation.checks)),
-        stills=_stills(explanation, figures, side),
+        stills=_stills(explanation, figures, side, len(sides["This movement"].rows)),
         label=_text(explanation.entry.label),
         timeline=_timeline(explanation, sides["This movement"]),
         advice=_paragraphs(explanation.advice),
@@ -60,13 +60,24 @@ def _check(check: Check) -> str:
     return f'<tr><th>{_text(check.what)}<td><b class="{verdict}">{verdict}</b>{bar}<td>{_text(check.remark)}'
 
 
-def _stills(explanation: Explanation, figures: dict[str, Figure], side: float) -> str:
-    shares, rows = np.linspace(0, 1, STILLS), []
-    if (comparison := explanation.comparison) and any(check.part for check in explanation.checks):
-        parts = [PARTS[comparison.parts[round(share * (len(comparison.parts) - 1))]] for share in shares]
-        rows.append(("", [_part_heading(part, explanation.checks) for part in parts]))
-    rows += [(name, [figure.still(share, side) for share in shares]) for name, figure in figures.items()]
+def _stills(explanation: Explanation, figures: dict[str, Figure], side: float, count: int) -> str:
+    rows, ticks = [], [_spread(count, STILLS)]
+    if comparison := explanation.comparison:
+        taught = _spread(len(comparison.example.rows), STILLS)
+        ticks = [ticks[0], taught]
+        if any(check.part for check in explanation.checks):
+            ticks[0] = comparison.matched[taught].tolist()
+            rows.append(
+                ("", [_part_heading(PARTS[part], explanation.checks) for part in comparison.part_of_tick[taught]])
+            )
+    for (name, figure), own in zip(figures.items(), ticks, strict=True):
+        rows.append((name, [figure.still(tick, side) for tick in own]))
     return "".join(f"<tr><th>{_text(name)}<td>{'<td>'.join(cells)}" for name, cells in rows)
+
+
+def _spread(count: int, stills: int) -> list[int]:
+    """The middle tick of each of so many equal pieces."""
+    return [(2 * index + 1) * count // (2 * stills) for index in range(stills)]
 
 
 def _part_heading(part: str, checks: Iterable[Check]) -> str:
@@ -78,8 +89,8 @@ def _part_heading(part: str, checks: Iterable[Check]) -> str:
 
 def _timeline(explanation: Explanation, compared: Stretch) -> str:
     first, last = explanation.tracks.rows["time"][[0, -1]].tolist()
-    whole = Figure(stretch_of(explanation.tracks, first, last))
-    stills = "".join(whole.still((index + 0.5) / WHOLE_STILLS, whole.side) for index in range(WHOLE_STILLS))
+    whole = Figure(stretch := stretch_of(explanation.tracks, first, last))
+    stills = "".join(whole.still(tick, whole.side) for tick in _spread(len(stretch.rows), WHOLE_STILLS))
     shapes = "".join(_timeline_shapes(explanation, compared, first, last))
     return f'<div class="whole">{stills}</div><svg role="img" viewBox="0 0 {_WIDTH} {_HEIGHT + _AXIS}">{shapes}</svg>'
 
