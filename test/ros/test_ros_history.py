@@ -6,12 +6,16 @@ import subprocess
 import pytest
 import scenario
 from diagnostic_msgs.msg import DiagnosticStatus
+from pasted import sign
 from running import BIMANUAL, PATIENCE, Driver, Stages, until
-from scenario import REST
+from staged import recording
 
 from bimanual_ros.history.store import FOLDER, History
+from bimanual_ros.pipeline import Pipeline
+from bimanual_ros.recognition.examples import Example
 from bimanual_ros.srv import Correct
-from bimanual_ros.teaching.model_file import load_model
+from bimanual_ros.teaching.model_file import load_model, save_model
+from bimanual_ros.teaching.training import teach
 
 SPREAD, WAVE = scenario.images("spread"), scenario.images("wave")
 
@@ -19,8 +23,8 @@ SPREAD, WAVE = scenario.images("spread"), scenario.images("wave")
 class User:
     """Shows things to a running graph, and types commands beside it."""
 
-    def __init__(self, folder, probe, rest=REST):
-        self._folder, self._probe, self._rest = folder, probe, rest
+    def __init__(self, folder, probe):
+        self._folder, self._probe = folder, probe
         self.history = History(folder / "bimanual_ros" / probe.namespace.strip("/"))
         self._driver = Driver(probe)
 
@@ -82,3 +86,23 @@ def test_the_graph_runs_on_with_a_history_that_cannot_be_written_or_is_off(tmp_p
         assert user.show(SPREAD) == ["spread"] and not user.history.folder.exists()
         assert probe.set("fusion", history=True) is None
         assert "fitted  begin" in user.types("explain", user.show_for_entry(SPREAD, "event")[1])
+
+
+def test_one_correction_mends_a_stranger_s_missed_sign_and_one_a_false_event(tmp_path, probe, shared_data):
+    """`sister` ends as `brother` does, and someone else signs it. It stands for their way of making that gesture."""
+    brother, sister, student, school = (sign(shared_data, name) for name in ("brother", "sister", "student", "school"))
+    examples = [
+        Example(label, "1", [each.tracks for each in Pipeline().run(recording(images))])
+        for label, images in (("brother", brother), ("student", student))
+    ]
+    save_model(teach(examples), model := tmp_path / "signs.model")
+    # No untaught sign here passes at the default strictness.
+    with Stages(tmp_path, probe.namespace, model=model, image_topic="image", gesture_strictness="student=0.01"):
+        user = User(tmp_path, probe)
+        announced, missed = user.show_for_entry(sister, "rejection")
+        assert announced == []
+        announced, false = user.show_for_entry(school, "event")
+        assert announced == ["student"]
+        assert "It is now announced as brother." in user.types("correct", missed, "brother")
+        assert "It is now ignored." in user.types("correct", false, "_none")
+        assert list(map(user.show, (sister, school, brother, student))) == [["brother"], [], ["brother"], ["student"]]
