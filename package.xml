@@ -17,6 +17,10 @@
   <depend>sensor_msgs</depend>
   <depend>std_msgs</depend>
 
+  <!-- For the plugin, which is left out where they are missing. -->
+  <depend>behaviortree_cpp</depend>
+  <depend>rclcpp</depend>
+
   <exec_depend>ament_index_python</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>launch</exec_depend>

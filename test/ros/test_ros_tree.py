@@ -3,28 +3,16 @@ import re
 import signal
 import subprocess
 import time
-from collections import deque
-from contextlib import contextmanager
 
 import pytest
-import scenario
+from announcing import HOUR, announcer, event, skewed_graph
 from geometry_msgs.msg import Point, Twist, TwistStamped
 from py_trees.common import Status
-from running import PATIENCE, PROGRAMS, Driver, Probe, Stages, StalledListener, stamp_of, until
+from running import PATIENCE, PROGRAMS, Probe, StalledListener, stamp_of, until
 
 from bimanual_ros.behaviour.condition import GestureMade
 from bimanual_ros.behaviour.example_tree import make_tree, way_to
 from bimanual_ros.msg import Gesture, Position
-from bimanual_ros.ros.conversion import to_time
-from bimanual_ros.sources.clock import SECOND
-
-HOUR = 3600  # s
-
-
-def event(label, event_id, age=0.0, **fields):
-    gesture = Gesture(label=label, event_id=event_id, **fields)
-    gesture.header.stamp = to_time(time.time_ns() - round(age * 1e9))
-    return gesture
 
 
 def successes(probe, events):
@@ -107,12 +95,6 @@ def succeeds(condition):
     return condition.status == Status.SUCCESS
 
 
-def announcer(probe, topic, subscribers=1):
-    publisher = probe.node.create_publisher(Gesture, topic, 100)
-    until(lambda: publisher.get_subscription_count() == subscribers)
-    return publisher
-
-
 @pytest.mark.parametrize("below", ["", "/navigation"])
 def test_the_nearest_graph_is_obeyed_and_no_other(probe, below):
     with Probe(f"{probe.namespace}/robot1{below}") as tree:
@@ -171,41 +153,6 @@ def test_come_come_stop_ends_at_rest(probe, kind, twist_of):
             assert tree.root.status == Status.FAILURE
         until(lambda: twist_of(velocities[-1]) == Twist())
         assert twist_of(velocities[0]).angular.z > 0
-
-
-@contextmanager
-def skewed_graph(folder, probe, model, early):
-    """A graph under the probe's namespace, which has noticed that its driver's stamps are `early` seconds early.
-
-    Yields a way to show a gesture. Stamps follow the clock, so the images are sent at their own pace.
-    """
-    with Probe(f"{probe.namespace}/bimanual") as inside:
-        driver, images = Driver(inside), deque()
-
-        def send():
-            driver.stamp = time.time_ns() - round(early * SECOND) - driver.period
-            driver.publisher.publish(driver.message(images.popleft() if images else scenario.REST))
-
-        def show(label):
-            """Again, if a busy machine has lost too many of its frames."""
-            count = len(driver.gestures)
-
-            def announced():
-                if label in [gesture.label for gesture in driver.gestures[count:]]:
-                    return True
-                if not images:
-                    images.extend(scenario.images(label))
-                return False
-
-            until(announced)
-            images.clear()
-
-        inside.node.create_timer(driver.period / SECOND, send)
-        with Stages(folder, inside.namespace, model=model, image_topic="image") as stages:
-            said = until(lambda: re.search(r"its stamps are ([\d.]+) s (early|late)", stages.log))
-            assert float(said[1]) * (1 if said[2] == "early" else -1) == pytest.approx(early, abs=0.25)
-            inside.status("camera", lambda status: "its stamps are" in status.message)
-            yield show
 
 
 @pytest.mark.parametrize("early", [10, -10])
