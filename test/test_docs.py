@@ -15,7 +15,7 @@ from bimanual_ros.evaluation.labels import read_labels
 from bimanual_ros.sources.camera import is_camera
 
 # These need a camera, the ROS graph or a download, or have a test of their own; here they are only parsed.
-PARSED_ONLY = ("teach", "download-networks", "demo")
+PARSED_ONLY = ("teach", "download-networks", "demo", "doctor")
 
 
 def each(found):

@@ -28,6 +28,7 @@ COMMANDS = {
     "explain": "say why an entry of the history was decided so, in words and on a page",
     "correct": "teach from an entry of the history what it should have been, or undo that",
     "evaluate": "cross-validate an examples folder, or score a model on labelled recordings",
+    "doctor": "check the installation, the camera, the model and the view of the person",
     "download-networks": "get the learned detector's files ahead of time",
 }
 

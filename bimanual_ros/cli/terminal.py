@@ -4,10 +4,12 @@ import json
 import sys
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from bimanual_ros.errors import printable
-from bimanual_ros.sources.source import Source
+
+if TYPE_CHECKING:  # `doctor` uses this module without NumPy
+    from bimanual_ros.sources.source import Source
 
 Item = TypeVar("Item")
 
@@ -21,7 +23,7 @@ def progress(items: Iterable[Item], doing: str, unit: str, total: int | None = N
     return tqdm(items, doing, total, leave=False, unit=f" {unit}", dynamic_ncols=True)
 
 
-def watched(source: Source) -> Iterable[Any]:
+def watched(source: "Source") -> Iterable[Any]:
     return progress(source, printable(Path(source.name).name), "frames", source.frame_count)
 
 

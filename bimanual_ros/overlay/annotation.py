@@ -68,8 +68,10 @@ class Overlay:
 
     def draw(self, image: Array, tracks: HandTracks, postures: Postures | None = None) -> Array:
         canvas, now = Canvas(image.copy()), tracks.moment
+        if tracks.view.face:
+            canvas.outline(tracks.view.face, WHITE)
         _draw_hands(canvas, tracks, {held.side: held.label for held in postures.held} if postures else {})
-        _draw_person(canvas, tracks)
+        _name_person(canvas, tracks)
         segment = self._segment if self._segment and _is_recent(self._segment.moment, now) else None
         _draw_status(canvas, tracks, segment)
         if self._belief and _is_recent(self._belief.moment, now) and canvas.height >= ROOM_FOR_BARS * canvas.row:
@@ -99,9 +101,8 @@ def _is_recent(moment: Moment, now: Moment) -> bool:
     return moment.stream == now.stream and now.time - moment.time <= LONGEST_GAP
 
 
-def _draw_person(canvas: Canvas, tracks: HandTracks) -> None:
+def _name_person(canvas: Canvas, tracks: HandTracks) -> None:
     if face := tracks.view.face:
-        canvas.outline(face, WHITE)
         text = person_text(tracks.view.person)
         canvas.tag(text, (face[0] + face[2] - canvas.text_width(text)) / 2, face[1] - canvas.row, WHITE, DARK)
 

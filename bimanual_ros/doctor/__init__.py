@@ -1,0 +1,1 @@
+"""The checks of `bimanual doctor`. `findings`, `installation` and `middleware` need only the standard library."""
