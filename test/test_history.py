@@ -5,6 +5,7 @@ import threading
 import zipfile
 from dataclasses import replace
 from html.parser import HTMLParser
+from itertools import chain
 
 import numpy as np
 import pytest
@@ -117,6 +118,14 @@ def test_a_movement_that_a_new_stream_cuts_short_is_kept_with_the_old_stream_s_t
     (entry,) = entries(history)
     assert entry.reason == "interrupted" and entry.weights.completion > 0.5
     assert history.tracks(entry).rows["time"][-1] == half[-1].moment.time == pytest.approx(entry.span[1], abs=0.1)
+
+
+def test_a_glimpse_between_two_gaps_leaves_no_entry_that_cannot_be_explained(tmp_path, capsys):
+    tracks = posed("stop")
+    pieces = [with_moments(tracks[20 : 20 + length], stream=length) for length in (1, 2, 3, 4, 6, 12, 5)]
+    kept = entries(live(tmp_path / "none.model", chain(*pieces), builtin=BUILTIN_LABELS))
+    assert [entry.reason for entry in kept] == ["interrupted"]
+    says(capsys, "explain", kept[0].id)
 
 
 def test_no_silhouette_or_appearance_is_stored_and_only_the_user_can_read_the_rest(history):

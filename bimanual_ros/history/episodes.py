@@ -16,6 +16,7 @@ from bimanual_ros.history.verdicts import Step, beliefs_of, rival_of, weights_of
 from bimanual_ros.records.outcomes import Gesture, Outcome, Rejection
 from bimanual_ros.records.segments import SegmentEvent
 from bimanual_ros.records.tracks import HandTracks
+from bimanual_ros.teaching.review import SHORTEST_EXAMPLE
 
 CONTEXT = 1.5  # s before a span and after it, at most; hands take about a second to rise or to sink
 PATIENCE = 4.0  # s after a span for the hands to rest; by then a gesture that began in its context is announced
@@ -81,7 +82,7 @@ class Episodes:
 
 
 def entry_of(episode: Episode, *, model: str, builtin: Sequence[str], replayed: bool) -> tuple[Entry, Array] | None:
-    """With its packed frames. None if there are none, since they did not reach this process."""
+    """With its packed frames. None if too few came to show or to teach anything."""
     decided, (start, end) = episode.decided, episode.span
     # A pose or a cycle is announced while it goes on, and a false one is ruled out only by the whole of it.
     until = end + (PATIENCE if _goes_on(episode) else CONTEXT)
@@ -92,7 +93,7 @@ def entry_of(episode: Episode, *, model: str, builtin: Sequence[str], replayed: 
     tracks = [
         each for each in episode.tracks if each.moment.stream == episode.stream and first <= each.moment.time <= last
     ]
-    if not tracks:
+    if not tracks or tracks[-1].moment.time - tracks[0].moment.time < SHORTEST_EXAMPLE:
         return None
     label = decided.label if isinstance(decided, Gesture) else decided.nearest_label
     own = [step for step in steps if label in step[0].labels and step[0].moment.time >= start]

@@ -26,6 +26,7 @@ from bimanual_ros.teaching.model_file import load_model
 from bimanual_ros.teaching.revision import InUse
 
 CHANNELS = ("left hand", "right hand", "pair")
+FAINT = 0.25  # a log ratio; less changes the odds by under a third, which is no verdict
 REASONS = {
     "": "It was announced as {label}, with a belief of {confidence:.0%}.",
     "hand lost": "It was ignored, since a hand was out of sight for too much of it.",
@@ -49,9 +50,15 @@ class Check:
     remark: str = ""
     part: str = ""  # of PARTS, if it is about one
 
+    @property
+    def verdict(self) -> str:
+        if self.evidence is not None and abs(self.evidence) < FAINT:
+            return "neutral"
+        return "fitted" if self.fitted else "failed"
+
     def __str__(self) -> str:
         evidence = "" if self.evidence is None else f" ({self.evidence:+.1f})"
-        return f"{'fitted' if self.fitted else 'FAILED'}  {self.what}{evidence}{self.remark and ': '}{self.remark}"
+        return f"{self.verdict.replace('failed', 'FAILED'):8}{self.what}{evidence}{self.remark and ': '}{self.remark}"
 
 
 @dataclass(frozen=True)
@@ -136,7 +143,7 @@ def _checks(entry: Entry, comparison: Comparison | None) -> Iterator[Check]:
     parts = np.array(weights.parts, float).T
     for part, channel in np.argwhere(~np.isnan(parts)).tolist():
         evidence = float(parts[part, channel])
-        remark = _unlike(comparison, [channel], [PARTS[part]], failed=evidence <= 0)
+        remark = _unlike(comparison, [channel], [PARTS[part]], failed=evidence <= -FAINT)
         yield Check(f"{PARTS[part]}, {CHANNELS[channel]}", evidence > 0, evidence, remark, PARTS[part])
     if np.isnan(parts).all():
         yield from _unweighed(weights, comparison)

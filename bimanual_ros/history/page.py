@@ -16,6 +16,7 @@ from bimanual_ros.records.segments import PARTS
 
 STILLS, WHOLE_STILLS = 6, 8
 _WIDTH, _HEIGHT, _AXIS = 940, 70, 20  # px of the timeline
+_RATIO_KEY = '<p class="key">A number is a log likelihood ratio: above 0 it speaks for the gesture.</p>'
 _BAR = 9  # px for a log ratio of 1
 _LONGEST_BAR = 110  # px; as in page.html
 
@@ -35,6 +36,7 @@ def page(explanation: Explanation) -> str:
             for name, figure in figures.items()
         ),
         checks="".join(map(_check, explanation.checks)),
+        ratio_key=_RATIO_KEY * any(check.evidence is not None for check in explanation.checks),
         stills=_stills(explanation, figures, side, len(sides["This movement"].rows)),
         label=_text(explanation.entry.label),
         timeline=_timeline(explanation, sides["This movement"]),
@@ -51,7 +53,7 @@ def _paragraphs(lines: Iterable[str]) -> str:
 
 
 def _check(check: Check) -> str:
-    verdict, bar = "fitted" if check.fitted else "failed", "<td><td>"
+    verdict, bar = check.verdict, "<td><td>"
     if check.evidence is not None:
         width = min(abs(check.evidence) * _BAR, _LONGEST_BAR)
         bar = (
@@ -83,7 +85,9 @@ def _spread(count: int, stills: int) -> list[int]:
 def _part_heading(part: str, checks: Iterable[Check]) -> str:
     if not (own := [check for check in checks if check.part == part]):
         return part
-    verdict = "fitted" if all(check.fitted for check in own) else "failed"
+    verdict = own[0].verdict
+    if ratios := [check.evidence for check in own if check.evidence is not None]:
+        verdict = Check(part, sum(ratios) > 0, sum(ratios)).verdict
     return f'<b class="{verdict}">{part}: {verdict}</b>'
 
 
