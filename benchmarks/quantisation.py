@@ -19,7 +19,7 @@ from ai_edge_litert.interpreter import Interpreter
 from bimanual_ros.detection.landmarks.measurement import window_around
 from bimanual_ros.detection.landmarks.networks.files import FULL_LANDMARKS, LITE_LANDMARKS, networks_folder
 from bimanual_ros.detection.landmarks.networks.inference import LANDMARK_RESOLUTION, RANGES_FILE, Runner
-from bimanual_ros.detection.landmarks.networks.quantisation import NetworkGraph
+from bimanual_ros.detection.landmarks.networks.landmark_graph import LandmarkGraph
 from bimanual_ros.detection.picture import Orientation, Picture
 from bimanual_ros.detection.stage import Segmentation
 from bimanual_ros.geometry import centre
@@ -42,10 +42,11 @@ def cut_hands(clips):
 
 
 def measure_ranges(content, hands):
-    with warnings.catch_warnings(action="ignore"):
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
         interpreter = Interpreter(model_content=content, num_threads=1, experimental_preserve_all_tensors=True)
     interpreter.allocate_tensors()
-    tensors, extremes = list(NetworkGraph(content).unbounded_tensors()), []
+    tensors, extremes = list(LandmarkGraph(content).unbounded_tensors()), []
     for hand in hands:
         interpreter.set_tensor(interpreter.get_input_details()[0]["index"], hand[None] / np.float32(255))
         interpreter.invoke()
@@ -74,8 +75,11 @@ def main():
         rows = (f'  "{name}": {measure_ranges(content, taught)}' for name, content in contents.items())
         RANGES_FILE.write_text("{\n" + ",\n".join(rows) + "\n}\n")
     for name, content in contents.items():
-        exact, slow = landmarks_and_time(content, tested / np.float32(255))
-        quantised = NetworkGraph(content).quantised(json.loads(RANGES_FILE.read_text())[name])
+        floats, eight_bits = LandmarkGraph(content), LandmarkGraph(content)
+        for graph in (floats, eight_bits):
+            graph.drop_dead_channels()
+        exact, slow = landmarks_and_time(floats.packed(), tested / np.float32(255))
+        quantised = eight_bits.quantised(json.loads(RANGES_FILE.read_text())[name])
         rough, fast = landmarks_and_time(quantised, (tested ^ 128).view(np.int8))
         error = np.median(np.linalg.norm(rough - exact, axis=2).mean(axis=1)) / LANDMARK_RESOLUTION
         print(

@@ -23,6 +23,9 @@
     # detector: "learned"
     ## Folder with the networks' files, for a robot that cannot download them. Empty: the user's cache.
     # model_dir: ""
+    ## How the hand networks compute. `auto`: whichever is faster on this processor, timed on first use (auto
+    ## | 8-bit | float).
+    # arithmetic: "auto"
     ## The video shows left and right exchanged, as a mirror does.
     # mirrored: false
     ## The clockwise turn that makes the picture upright (0 | 90 | 180 | 270 degrees).

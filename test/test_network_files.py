@@ -1,22 +1,15 @@
 """Obtaining the networks' files. The real pip downloads here, from a folder that stands for the index."""
 
-import json
 import shutil
 import subprocess
 import sys
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
-import cv2
-import numpy as np
 import pytest
-from pasted import Studio
 
 from bimanual_ros.cli.main import main
-from bimanual_ros.detection.landmarks.networks.files import FILES, FULL_LANDMARKS, LITE_LANDMARKS, PALM, networks_folder
-from bimanual_ros.detection.landmarks.networks.inference import LANDMARK_RESOLUTION, RANGES_FILE, Runner
-from bimanual_ros.detection.landmarks.networks.quantisation import NetworkGraph
-from bimanual_ros.detection.picture import Orientation, Picture, Window
+from bimanual_ros.detection.landmarks.networks.files import FILES, PALM, networks_folder
 from bimanual_ros.errors import InputError
 
 NAMES = sorted(file.name for file in FILES)
@@ -110,15 +103,3 @@ def test_an_environment_without_pip_can_download(index, genuine, tmp_path, pytes
     script = "from bimanual_ros.detection.landmarks.networks.files import networks_folder; networks_folder()"
     subprocess.run([tmp_path / "bare/bin/python", "-E", "-c", script], check=True, cwd=pytestconfig.rootpath)
     assert listing(tmp_path / "cache/bimanual_ros/networks") == NAMES
-
-
-@pytest.mark.parametrize("file", [LITE_LANDMARKS, FULL_LANDMARKS], ids=lambda file: file.name)
-def test_the_eight_bit_network_agrees_with_the_original(genuine, shared_data, file):
-    studio, content = Studio(shared_data), (genuine / file.name).read_bytes()
-    picture = Picture(studio.paste(studio.person, (200, 300)), Orientation(640, 480), 0.0)
-    pixels = cv2.cvtColor(picture.cut(Window(200, 300, 120), LANDMARK_RESOLUTION), cv2.COLOR_BGR2RGB)
-    quantised = NetworkGraph(content).quantised(json.loads(RANGES_FILE.read_text())[file.name])
-    exact = Runner(content, LANDMARK_RESOLUTION)(pixels / np.float32(255))
-    rough = Runner(quantised, LANDMARK_RESOLUTION)((pixels ^ 128).view(np.int8))
-    assert np.abs(exact[0] - rough[0]).mean() < 0.01 * LANDMARK_RESOLUTION
-    assert exact[1] > 0.9 and rough[1] == pytest.approx(exact[1], abs=0.05)

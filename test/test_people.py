@@ -164,7 +164,7 @@ class Scripted:
             lite_landmarks=landmarks("lite"),
             full_landmarks=landmarks("full"),
         )
-        monkeypatch.setattr(detector, "Networks", lambda folder: stand_ins)
+        monkeypatch.setattr(detector, "Networks", lambda folder, arithmetic: stand_ins)
         self.detector = detector.LearnedDetector(SegmentationSettings())
         self.detector.restart()
 
@@ -202,6 +202,13 @@ def test_what_shows_of_a_face_behind_a_hand_is_no_second_hand(monkeypatch, y, co
         scripted.hands(step / 20)
     scripted.palms[:], scripted.hand = [palm(315, y)], measured(315, y, right=-4)
     assert len(scripted.hands(0.24)) == count
+
+
+@pytest.mark.parametrize(("score", "change", "count"), [(0.5, 100, 1), (0.5, 0, 0), (0.25, 100, 0)])
+def test_a_clear_palm_that_moves_needs_less_of_its_blurred_fingers(monkeypatch, score, change, count):
+    scripted = Scripted(monkeypatch, [palm(score=0.95)], measured(score=score), [face_at()])
+    assert len(scripted.hands(motion=Motion(NO_MOTION, changed(250, 200, 250 + change, 320), False))) == count
+    assert bool(scripted.windows("full")) == bool(change)
 
 
 def test_with_nobody_in_view_a_weak_palm_is_ignored_and_few_palms_are_tried(monkeypatch):

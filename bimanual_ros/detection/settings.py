@@ -6,6 +6,8 @@ from bimanual_ros.detection.detectors import DETECTORS
 from bimanual_ros.errors import InputError
 from bimanual_ros.settings import Settings, setting
 
+FASTER, EIGHT_BIT, FLOAT = "auto", "8-bit", "float"
+
 
 @dataclass(frozen=True)
 class SegmentationSettings(Settings):
@@ -16,6 +18,11 @@ class SegmentationSettings(Settings):
     )
     model_dir: str = setting(
         "", "Folder with the networks' files, for a robot that cannot download them. Empty: the user's cache."
+    )
+    arithmetic: str = setting(
+        FASTER,
+        "How the hand networks compute. `auto`: whichever is faster on this processor, timed on first use.",
+        choices=(FASTER, EIGHT_BIT, FLOAT),
     )
     mirrored: bool = setting(False, "The video shows left and right exchanged, as a mirror does.")
     rotation: int = setting(

@@ -28,7 +28,7 @@ class LearnedDetector(Detector):
     name, kind, heeds_region = "learned", LANDMARKS, True
 
     def __init__(self, settings: SegmentationSettings) -> None:
-        self._networks, self.region = Networks(settings.model_dir), settings.region
+        self._networks, self.region = Networks(settings.model_dir, settings.arithmetic), settings.region
 
     def restart(self) -> None:
         self._numbers = itertools.count(1)

@@ -16,14 +16,17 @@ from ai_edge_litert.interpreter import Interpreter
 
 from bimanual_ros.detection.landmarks.measurement import Measurement, direction
 from bimanual_ros.detection.landmarks.networks.appearance import LAYER_SIDE, appearance
+from bimanual_ros.detection.landmarks.networks.arithmetic import faster_arithmetic
 from bimanual_ros.detection.landmarks.networks.files import FACE, FULL_LANDMARKS, LITE_LANDMARKS, PALM, networks_folder
-from bimanual_ros.detection.landmarks.networks.quantisation import NetworkGraph
+from bimanual_ros.detection.landmarks.networks.graph import NetworkGraph
+from bimanual_ros.detection.landmarks.networks.landmark_graph import LandmarkGraph
 from bimanual_ros.detection.picture import Window
+from bimanual_ros.detection.settings import EIGHT_BIT, FASTER, FLOAT
 from bimanual_ros.geometry import Array
 from bimanual_ros.records.detections import NO_APPEARANCE
 
 TRAINED_RESOLUTION = 192  # px, of the palm and face networks
-PALM_RESOLUTIONS = (96, 128, 192)  # px; time grows with the area
+PALM_RESOLUTIONS = (96, 128, 160, 192)  # px; time grows with the area
 FACE_RESOLUTIONS = (64, 192)
 LANDMARK_RESOLUTION = 224
 PALM_ANCHORS = ((8, 2), (16, 6))  # of each layer: px between cells, and anchors in a cell
@@ -31,7 +34,8 @@ FACE_ANCHORS = ((4, 1),)
 SAME_OBJECT = 0.5  # box sides between the centres of two boxes that are averaged into one
 PALM_WINDOW_SCALE, PALM_WINDOW_SHIFT = 2.6, 0.5  # palm boxes: the window's side, and its shift towards the fingers
 HAND_SIZE_IN_PALMS = 2.0
-DEPTH_SCALE = 2.5  # from the landmark network's z to its pixels
+# From a landmark network's z to its pixels. For the same hands, the lite one's z is about twice the full one's.
+DEPTH_SCALES = {FULL_LANDMARKS.name: 2.5, LITE_LANDMARKS.name: 1.25}
 SURE = 0.995  # no probability is taken to be greater
 
 # The ranges of the landmark networks' unbounded tensors. `benchmarks/quantisation.py` measures them.
@@ -59,14 +63,13 @@ class BoxNetwork:
 
     def __init__(
         self,
-        path: Path,
+        content: bytes,
         resolutions: tuple[int, ...],
         layers: tuple[tuple[int, int], ...],
         darkest: float,
         angle: Callable[[Array], float],
     ) -> None:
         """`angle` is given a detection's first three key points."""
-        content = path.read_bytes()
         self._runners = {side: Runner(_resized(content, side), side) for side in resolutions}
         self._anchors = {side: _anchors(side, layers) for side in resolutions}
         self._darkest, self._angle = darkest, angle
@@ -98,29 +101,38 @@ class BoxNetwork:
 
 
 class LandmarkNetwork:
-    def __init__(self, path: Path, tells_appearance: bool = False) -> None:
-        self._run = Runner(_quantised(path, tells_appearance), LANDMARK_RESOLUTION)
+    def __init__(self, path: Path, arithmetic: str, tells_appearance: bool = False) -> None:
+        self._in_floats, self._depth_scale = arithmetic == FLOAT, DEPTH_SCALES[path.name]
+        self._run = Runner(_rewritten(path, self._in_floats, tells_appearance), LANDMARK_RESOLUTION)
 
     def measure(self, pixels: Array, window: Window) -> Measurement:
         """`pixels` are the window's, in RGB, with the fingers upwards."""
-        places, presence, right, _, *layer = self._run((pixels ^ 128).view(np.int8))
+        values = pixels * np.float32(1 / 255) if self._in_floats else (pixels ^ 128).view(np.int8)
+        places, presence, right, _, *layer = self._run(values)
         placement = window.placement(LANDMARK_RESOLUTION)
         places = places.reshape(-1, 3)
         points = cv2.transform(places[None, :, :2], placement)[0]
-        depths = places[:, 2] * np.float32(DEPTH_SCALE * window.side / LANDMARK_RESOLUTION)
+        depths = places[:, 2] * np.float32(self._depth_scale * window.side / LANDMARK_RESOLUTION)
         looks = appearance(layer[0]) if layer else NO_APPEARANCE
         # MediaPipe calls this output "left", but expects a mirrored picture.
         return Measurement(points, depths, float(presence[0]), log_odds(float(right[0])), looks)
 
 
 class Networks:
-    def __init__(self, model_dir: str = "") -> None:
+    def __init__(self, model_dir: str = "", arithmetic: str = FASTER) -> None:
         folder = networks_folder(model_dir)
         with _silenced():
-            self.palms = BoxNetwork(folder / PALM.name, PALM_RESOLUTIONS, PALM_ANCHORS, darkest=0.0, angle=_palm_angle)
-            self.faces = BoxNetwork(folder / FACE.name, FACE_RESOLUTIONS, FACE_ANCHORS, darkest=-1.0, angle=_face_angle)
-            self.lite_landmarks = LandmarkNetwork(folder / LITE_LANDMARKS.name)
-            self.full_landmarks = LandmarkNetwork(folder / FULL_LANDMARKS.name, tells_appearance=True)
+            if arithmetic == FASTER:
+                trial = functools.partial(_trial, folder / LITE_LANDMARKS.name)
+                arithmetic = faster_arithmetic(trial, (EIGHT_BIT, FLOAT))
+            self.arithmetic = arithmetic
+            palms, faces = ((folder / file.name).read_bytes() for file in (PALM, FACE))
+            if arithmetic == EIGHT_BIT:
+                palms = _with_eight_bit_weights(palms)
+            self.palms = BoxNetwork(palms, PALM_RESOLUTIONS, PALM_ANCHORS, darkest=0.0, angle=_palm_angle)
+            self.faces = BoxNetwork(faces, FACE_RESOLUTIONS, FACE_ANCHORS, darkest=-1.0, angle=_face_angle)
+            self.lite_landmarks = LandmarkNetwork(folder / LITE_LANDMARKS.name, arithmetic)
+            self.full_landmarks = LandmarkNetwork(folder / FULL_LANDMARKS.name, arithmetic, tells_appearance=True)
 
 
 class Runner:
@@ -149,11 +161,22 @@ def _face_angle(points: Array) -> float:
 
 
 @functools.cache
-def _quantised(path: Path, tells_appearance: bool) -> bytes:
-    graph = NetworkGraph(path.read_bytes())
+def _with_eight_bit_weights(content: bytes) -> bytes:
+    return NetworkGraph(content).with_eight_bit_weights()
+
+
+def _trial(path: Path, arithmetic: str) -> Callable[[], object]:
+    pixels = np.zeros((LANDMARK_RESOLUTION, LANDMARK_RESOLUTION, 3), np.uint8)
+    return functools.partial(LandmarkNetwork(path, arithmetic).measure, pixels, Window(0, 0, 1))
+
+
+@functools.cache
+def _rewritten(path: Path, in_floats: bool, tells_appearance: bool) -> bytes:
+    graph = LandmarkGraph(path.read_bytes())
+    graph.drop_dead_channels()
     if tells_appearance:
         graph.expose(LAYER_SIDE)
-    return graph.quantised(json.loads(RANGES_FILE.read_text())[path.name])
+    return graph.packed() if in_floats else graph.quantised(json.loads(RANGES_FILE.read_text())[path.name])
 
 
 def _resized(content: bytes, resolution: int) -> bytes:
