@@ -142,3 +142,12 @@ def test_place_tells_the_side_best_beside_a_face_and_least_in_the_bare_picture()
     )
     assert by_face > by_other > by_picture > 0.1
     assert 0.01 < first_is_right([one, None], with_face, 0.03, afresh=False) < by_face / 10
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_hands_that_pause_on_one_spot_have_gone_back_where_the_detector_is_unsure_of_sides(order):
+    gaps = [*range(100, 0, -10), *[0] * 8, *range(10, 110, 10)]
+    seen = track(
+        [[hand(320 - gap, 0.5), hand(320 + gap, -0.5)][:: order if n > 15 else 1] for n, gap in enumerate(gaps)]
+    )
+    assert at(seen[-1], 220)[0] == at(seen[0], 220)[0]

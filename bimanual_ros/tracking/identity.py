@@ -43,7 +43,15 @@ class Identity:
             return
         self._mix((1, 0, 3, 2), SIDE_ERROR_RATE * step)
         right = probability(first_is_right)
-        weighed = [belief * weight for belief, weight in zip(self._belief, (right, 1 - right) * 2, strict=True)]
+        self._weigh((right, 1 - right, right, 1 - right))
+
+    def weigh_ids(self, ids: tuple[int, int], log_odds: float) -> None:
+        """Take in evidence that the followed hands carry these ids."""
+        has_id_one = probability(log_odds if ids[0] == 1 else -log_odds)
+        self._weigh((has_id_one, has_id_one, 1 - has_id_one, 1 - has_id_one))
+
+    def _weigh(self, likelihoods: tuple[float, ...]) -> None:
+        weighed = [belief * likelihood for belief, likelihood in zip(self._belief, likelihoods, strict=True)]
         total = sum(weighed)
         self._belief = [belief / total for belief in weighed]
 

@@ -9,7 +9,7 @@ from bimanual_ros.records.frames import Moment
 from bimanual_ros.records.tracks import HandTrack, HandTracks, Side
 from bimanual_ros.tracking.association import associate, without_stray, without_twin
 from bimanual_ros.tracking.blob_occlusion.occlusion import Occlusion
-from bimanual_ros.tracking.blob_occlusion.parting import weigh_parting
+from bimanual_ros.tracking.blob_occlusion.parting import weigh_parting, weigh_pauses
 from bimanual_ros.tracking.hand import FollowedHand
 from bimanual_ros.tracking.identity import Identity, probability
 from bimanual_ros.tracking.rectangle import as_box, clearance
@@ -22,6 +22,7 @@ COVERING_MARGIN = 0.5  # hand sizes; a hand found further from a missing one is 
 SLIP_RATE = 1.0  # 1/s at which a detector slips from one hand to the other while they are close, or missed
 UNSEEN_EXCHANGE = 0.03  # the chance that the hands were mixed up, whenever one comes or goes
 LONGEST_STEP = 0.25  # s; no movement is extrapolated further
+FEWEST_VELOCITIES = 4  # an overlap of fewer frames cannot show a pause
 STILL_CAMERA = [[1, 0, 0], [0, 1, 0]]
 
 Judge = Callable[[Occlusion, HandDetection, HandDetection], float]
@@ -41,6 +42,8 @@ class Tracker:
         self._hands: list[FollowedHand | None] = [None, None]
         self._identity = Identity()
         self._merged: Occlusion | None = None
+        self._overlap: Occlusion | None = None  # of hands that are still detected apart
+        self._ids_before = self._identity.ids  # as that overlap began
         self._alarm = False
 
     def step(self, detections: HandDetections) -> HandTracks:
@@ -56,7 +59,9 @@ class Tracker:
         self._identity.wait(elapsed)
         self._predict(step, view)
         if not self._share_blob(detections.hands, step, moment.time):
+            self._note_overlap(step)
             self._follow(detections.hands, view, step, moment.time)
+            self._weigh_overlap()
         occlusion = self._occlusion()
         self._alarm = occlusion is not None or self._about_to_meet(step)
         self._identity.decide()
@@ -71,7 +76,7 @@ class Tracker:
 
     def _predict(self, step: float, view: View) -> None:
         camera_motion = view.camera_motion.tolist()
-        for followed in (*self._hands, self._merged):
+        for followed in (*self._hands, self._merged, self._overlap):
             if followed:
                 if camera_motion != STILL_CAMERA:
                     followed.follow_camera(camera_motion)
@@ -120,6 +125,24 @@ class Tracker:
             self._identity.exchange(UNSEEN_EXCHANGE)
         self._identity.weigh_sides(first_is_right(self._hands, view, step, afresh), step)
 
+    def _note_overlap(self, step: float) -> None:
+        """Only where the detector tells sides, which correct the thesis's rules when hands pause and then pass."""
+        pair = self._pair_in_view()
+        if pair and not self._overlap and any(hand.detection.right_evidence for hand in pair) and _overlapping(*pair):
+            self._overlap, self._ids_before = Occlusion(*pair, step), self._identity.ids
+
+    def _weigh_overlap(self) -> None:
+        overlap, pair = self._overlap, self._pair_in_view()
+        if not (overlap and pair):
+            self._overlap = None
+            return
+        first, second = pair
+        overlap.measure(enclosing(first.box, second.box))
+        if first.state == second.state == "visible" and not _overlapping(first, second):
+            self._overlap = None
+            if len(overlap.velocities) >= FEWEST_VELOCITIES:
+                self._identity.weigh_ids(self._ids_before, weigh_pauses(overlap, first.detection, second.detection))
+
     def _miss(self, hand: FollowedHand, front: FollowedHand | None, step: float, time: float) -> None:
         may_be_covered = self._alarm and time - hand.seen <= self.settings.occluded_time
         if front and may_be_covered and clearance(hand.box, front.box) < COVERING_MARGIN * front.size:
@@ -152,10 +175,14 @@ class Tracker:
         first, second = pair
         if first.state == second.state == "visible" and (
             is_blob(first.detection)  # two blobs do not touch, whatever their rectangles do (figure 7.4)
-            or clearance(first.box, second.box) > 0
+            or not _overlapping(first, second)
         ):
             return None
         return enclosing(first.box, second.box)
+
+
+def _overlapping(first: FollowedHand, second: FollowedHand) -> bool:
+    return clearance(first.box, second.box) <= 0
 
 
 def _moved_on(hand: HandTrack, view: View, step: float) -> HandTrack:

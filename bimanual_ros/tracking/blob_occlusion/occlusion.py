@@ -1,4 +1,4 @@
-"""Two hands inside one blob: the occlusion rectangle (thesis 7.3.2), and where each hand is within it."""
+"""Two hands that overlap: the occlusion rectangle (thesis 7.3.2), and where each hand is if they are one blob."""
 
 import cmath
 import math
@@ -54,7 +54,7 @@ class Gap:
 
 class Occlusion:
     def __init__(self, first: FollowedHand, second: FollowedHand, step: float) -> None:
-        """Begins from the hands as predicted for the first frame in which they are one blob."""
+        """Begins from the hands as predicted for the first frame in which they overlap."""
         self.hands = first, second
         self.before = first.detection, second.detection
         self.size = (first.size + second.size) / 2

@@ -20,6 +20,7 @@ from bimanual_ros.tracking.rectangle import offset
 MODELS_FILE = Path(__file__).with_name("occlusion_models.json")
 
 SUREST = 7.0  # log odds
+RULE_ODDS = 1.2  # log odds that one of the thesis's rules is right: each errs in 23% of generated occlusions
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,13 @@ def load_models(path: Path = MODELS_FILE) -> PartingModels:
     stored = json.loads(path.read_text())
     pauses, passes = (tuple(HyperClass(**chain) for chain in stored[name]) for name in ("pauses", "passes"))
     return PartingModels(PauseRule(**stored["rule"]), VelocityModels(pauses, passes), stored["weights"])
+
+
+def weigh_pauses(occlusion: Occlusion, first: HandDetection, second: HandDetection) -> float:
+    """The thesis's two rules alone, which need no silhouettes."""
+    models = load_models()
+    verdicts = (rule(occlusion, first, second) for rule in (models.by_pause_rule, models.by_velocity_models))
+    return RULE_ODDS * sum(verdicts) / 2  # they err on the same occlusions, and so count as one
 
 
 def weigh_parting(occlusion: Occlusion, first: HandDetection, second: HandDetection) -> float:
