@@ -75,6 +75,18 @@ def test_a_search_renews_or_steers_only_a_missed_hand_nearby():
     assert pair.tracklets[0].centre == pytest.approx((350, 240), abs=1)
 
 
+def test_a_missed_hand_is_not_renewed_by_the_other_one():
+    assert [pair_of(missed(tracklet(right=-3))).renew(measured(350, right=side)) for side in (-3, 3)] == [True, False]
+
+
+def test_behind_a_tracklet_that_slipped_to_the_other_hand_the_first_is_found():
+    front = advance(tracklet(right=-4), 0.1)
+    front.update(measured(right=4))
+    pair = pair_of(front)
+    pair.find_behind(front, [palm(325)], networks(masked=measured(325, right=-4)))
+    assert front.right_evidence < 0 and len(pair.tracklets) == 2
+
+
 def test_of_two_tracklets_on_one_spot_one_yields_to_a_clear_hand_elsewhere():
     right, left = tracklet(300, right=1), tracklet(315, right=-1)
     pair = pair_of(right, left)
@@ -112,4 +124,19 @@ def test_contact_is_remembered_for_a_while():
     pair = follow(pair_of(hand, tracklet(340)), 0.1)
     pair.tracklets = [hand]
     assert pair.may_cover(0.8) and not pair.may_cover(1.3)
-    assert [pair.is_difficult(advance(hand, 0.3)) for _ in range(2)] == [True, False]
+
+
+def test_two_hands_are_accounted_for_through_a_moment_of_blur_but_no_longer():
+    pair = pair_of(tracklet(200, score=0.6), tracklet(400))
+    assert follow(pair, 0.2, hand=measured(200, score=0.6)).accounted_for and not pair.complete
+    assert not follow(pair, 0.45, hand=measured(200, score=0.6)).accounted_for
+
+
+@pytest.mark.parametrize("idle", [False, True])
+def test_every_raised_hand_is_read_by_the_full_network(idle):
+    hand, scripted, asked = tracklet(), networks(5.0), []
+    scripted.hand = lambda window, full_network: asked.append(full_network) or measured()
+    hand.idle = idle
+    script_flow(hand, 5.0)
+    pair_of(hand).follow(scripted, STILL)
+    assert asked == [not idle]

@@ -12,10 +12,6 @@ from bimanual_ros.cli.main import main
 from bimanual_ros.config import Config
 from bimanual_ros.pipeline import Pipeline
 
-# A known gap, listed in docs/measurements.md. Whether it shows depends on OpenCV's version.
-LOSES_A_HAND = pytest.mark.xfail(reason="one hand is lost through much of a sign", raises=AssertionError, strict=False)
-ON_JAZZY = [LOSES_A_HAND] if cv2.__version__.startswith("4.6.") else []
-
 
 @pytest.fixture(scope="module")
 def model(shared_data):
@@ -34,28 +30,14 @@ def views(images, **settings):
 @pytest.mark.parametrize(
     ("name", "right"),
     [
-        pytest.param("poster_near", ["again", "help", "student"], marks=ON_JAZZY),
-        pytest.param("backlit", ["again", "help", "student"], marks=LOSES_A_HAND),
-        pytest.param("help_after_rest", ["help"], marks=ON_JAZZY),
+        ("poster_near", ["again", "help", "student"]),
+        ("backlit", ["again", "help", "student"]),
+        ("help_after_rest", ["help"]),
     ],
 )
 def test_the_field_scenes_give_their_signs_from_one_person(shared_data, model, name, right):
     gestures = Pipeline(model).gestures(shared_data / "field" / f"{name}.mp4")
     assert [(gesture.label, gesture.person) for gesture in gestures] == [(label, 1) for label in right]
-
-
-@pytest.mark.parametrize(
-    ("name", "surely", "at_most"),
-    [("poster_near", ["again"], ["again", "help", "student"]), ("help_after_rest", [], ["help"])],
-)
-def test_a_hand_that_is_found_late_gives_no_wrong_sign(shared_data, model, name, surely, at_most):
-    found = [gesture.label for gesture in Pipeline(model).gestures(shared_data / "field" / f"{name}.mp4")]
-    assert found == [label for label in at_most if label in found or label in surely]
-
-
-def test_a_window_costs_at_most_one_sign_and_gives_no_wrong_one(shared_data, model):
-    found = [gesture.label for gesture in Pipeline(model).gestures(shared_data / "field" / "backlit.mp4")]
-    assert found in (["again", "help", "student"], ["again", "student"])
 
 
 @pytest.mark.parametrize("on_left", [True, False])
@@ -101,13 +83,6 @@ def test_a_tilted_head_is_no_rolled_camera(shared_data, label, degrees):
     assert tilted[-1].face and roll_of(tilted[-1]) == 0
 
 
-def test_a_projectors_dots_are_named_and_give_no_wrong_sign(shared_data, model):
-    pipeline = Pipeline(model)
-    gestures = pipeline.gestures(staged.recording(staged.dotted(sign(shared_data, "again"))))
-    assert [gesture.label for gesture in gestures] in ([], ["again"]) and "projector" in pipeline.hint
-
-
-@LOSES_A_HAND
 def test_a_projectors_dots_are_taken_out_and_named(shared_data, model):
     pipeline = Pipeline(model)
     gestures = pipeline.gestures(staged.recording(staged.dotted(sign(shared_data, "again"))))

@@ -274,3 +274,13 @@ print(len(os.listdir("/proc/self/task")) - threads)
     environment = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path), "OPENCV_FOR_THREADS_NUM": "4"}
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, env=environment)
     assert (done.stdout, done.stderr) == ("0\n", "")
+
+
+def test_someone_who_walks_in_is_known_as_soon_as_they_stand(studio, detect):
+    def at(left):
+        image = np.full_like(studio.person, 120)
+        image[:, left : left + 200] = studio.person[:, 220:420][:, : 640 - left]
+        return image
+
+    views = [each.view for each in detect([at(639)] * 10 + [at(left) for left in range(630, 400, -15)] + [at(405)] * 6)]
+    assert views[12].face is None and views[-1].face

@@ -46,9 +46,54 @@ def test_a_new_scene_is_surveyed_once_from_the_body_or_else_by_overlapping_quart
     assert len(quarters) == 4 and all(holds(each, 320, 240) and each.side < 400 for each in quarters)
 
 
-def test_a_change_is_searched_within_a_fifth_of_a_second_but_not_in_every_frame():
-    plans = Planner().run(0.5, ASIDE)
-    assert min(plans) < 0.2 and 3 <= len(plans) <= 5
+def rising(planner, x, speed=4):
+    """Half a second of a hand's change, which moves up by `speed` hand sizes a second."""
+    tops = range(400, 400 - 30 * speed, -speed)
+    return {time: plan for top in tops for time, plan in planner.run(1 / 60, changed(x, top, x + 60, top + 60)).items()}
+
+
+@pytest.mark.parametrize(("speed", "searches"), [(4, 5), (8, 7)])
+def test_a_rising_hand_is_searched_within_a_fifth_of_a_second_and_then_the_more_often_the_faster_it_is(speed, searches):
+    plans = rising(Planner(), 440, speed)
+    assert min(plans) < 0.2 and len(plans) == searches
+
+
+def test_change_that_stays_in_one_place_is_searched_seldom_and_once_more_when_it_stops():
+    planner = Planner(face=None)
+    wide = changed(200, 200, 500, 340)
+    plans = planner.run(2, wide)
+    assert min(plans) < 0.2 and 4 <= len(plans) <= 6
+    planner.run(0.2, wide)
+    (last,) = planner.run(1).values()
+    assert holds(last.window, 210, 210) and holds(last.window, 490, 330)
+
+
+def test_after_a_likely_palm_the_same_place_is_searched_again():
+    planner = Planner()
+    planner.run(0.3, ASIDE)
+    assert not planner.run(0.1, ASIDE)
+    planner.search.look_again()
+    assert planner.run(0.14, ASIDE)
+
+
+def test_a_followed_hands_arm_is_not_searched_but_the_other_side_of_the_body_is():
+    def searches(x):
+        hand = tracklet(230, 160, right=4)
+        hand.travelled = True
+        return [plan for plan in rising(Planner(hand), x).values() if not plan.behind]
+
+    assert len(searches(190)) <= 1 and len(searches(390)) >= 4
+
+
+def test_where_the_hands_met_is_searched_once_the_one_in_front_has_left():
+    front = tracklet(320)
+    front.idle = True
+    planner = Planner(front)
+    planner.pair.last_contact, planner.pair.meeting_place = 0, (300, 240)
+    assert not planner.run(0.2)
+    advance(front, 0.5, speed=4)
+    (plan,) = planner.run(0.5).values()
+    assert (plan.window.x, plan.window.y) == (300, 240)
 
 
 @pytest.mark.parametrize(("box", "resolution"), [((440, 280, 460, 300), 96), ((160, 200, 460, 340), 192)])
@@ -106,8 +151,8 @@ def test_beside_a_hand_that_may_cover_the_other_a_few_changes_are_searched_at_on
     hand.idle = True
     planner = Planner(hand)
     planner.pair.last_contact = 0
-    times = list(planner.run(0.19, ASIDE))
-    assert len(times) == 4 and min(np.diff(times)) > 0.03
+    gaps = np.diff(list(planner.run(0.4, ASIDE)))
+    assert gaps[:3] == pytest.approx(2 / 60) and min(gaps[3:]) > 0.06
 
 
 def take(mask, colour=None):

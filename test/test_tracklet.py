@@ -155,3 +155,30 @@ def test_painting_over_covers_the_fingers_beyond_their_landmarks():
     image[y, x] = 255, 255, 255
     paint_over(image, points)
     assert np.array_equal(image[y, x], image[240, 300])
+
+
+@pytest.mark.parametrize(("degrees", "growth"), [(8, 1.0), (-8, 1.0), (0, 1.1)])
+def test_between_readings_the_landmarks_turn_and_grow_with_the_hand(degrees, growth):
+    noise = np.random.default_rng(0).integers(0, 255, (48, 64, 3), np.uint8)
+    before, hand = cv2.resize(noise, (640, 480), interpolation=cv2.INTER_CUBIC), tracklet()
+    motion = cv2.getRotationMatrix2D(hand.centre, -degrees, growth)
+    unmoved, expected = hand.points, cv2.transform(hand.points[None], motion)[0]
+    hand.remember(picture(0, before))
+    hand.propagate(picture(0.03, cv2.warpAffine(before, motion, (640, 480))), STILL, alone=False)
+    assert np.abs(hand.points - expected).mean() < 0.35 * np.abs(unmoved - expected).mean()
+    assert np.degrees(hand.angle) == pytest.approx(degrees, abs=2)
+
+
+def test_an_idle_hand_that_flow_has_lost_is_looked_for_at_once():
+    hand = tracklet()
+    hand.idle = True
+    assert advance(hand, 0.1, mismatch=0.8).is_due()
+
+
+def test_an_idle_hand_that_goes_nowhere_waits_however_its_fingers_move():
+    hands = tracklet(), tracklet()
+    for hand in hands:
+        hand.idle = True
+    assert [
+        advance(hand, 0.3, speed=speed, scatter=0.4).is_due() for hand, speed in zip(hands, (0.5, 2), strict=True)
+    ] == [False, True]

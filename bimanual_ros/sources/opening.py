@@ -94,6 +94,6 @@ def _is_animated_png(file: BinaryIO) -> bool:
     file.seek(len(PNG_START))
     while (chunk := file.read(8))[4:] not in (b"IDAT", b""):
         if chunk[4:] == b"acTL":
-            return int.from_bytes(file.read(4)) > 1
-        file.seek(int.from_bytes(chunk[:4]) + 4, os.SEEK_CUR)
+            return int.from_bytes(file.read(4), "big") > 1
+        file.seek(int.from_bytes(chunk[:4], "big") + 4, os.SEEK_CUR)
     return False

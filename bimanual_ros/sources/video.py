@@ -9,6 +9,7 @@ from pathlib import Path
 import cv2
 
 from bimanual_ros.errors import InputError, naming
+from bimanual_ros.libraries import silence_old_ffmpeg
 from bimanual_ros.records.frames import Frame
 from bimanual_ros.sources.clock import SECOND, StreamClock
 from bimanual_ros.sources.encodings import check_size
@@ -23,6 +24,7 @@ _TEXT_CODEC = cv2.VideoWriter.fourcc(*"ansi")  # FFmpeg would play a text file a
 _WHOLE = 0.9  # a file is whole if this share of its stated frames can be read; that count is only an estimate
 
 log = logging.getLogger(__name__)
+silence_old_ffmpeg(cv2.__version__)
 
 
 class Video(Recording[Frame]):

@@ -27,7 +27,7 @@ CALM, CALM_AT_CONTACT = 4.0, 0.5  # hand sizes/s below which frames may be skipp
 CALMING_TIME = 0.09  # s; what seems a sudden halt may be a slip of the flow
 PARTING_TIME = 0.5  # s after contact in which the lower of those speeds applies
 COVER_TIME = 1.0  # s after contact in which a missing hand is expected behind the other
-DIFFICULT_TIME = 0.45  # s for which the full network stays in use after a difficulty
+DOUBT_TIME = 0.3  # s for which blur may leave a followed hand in doubt before another is sought
 GRACE, CONTACT_GRACE, LONGEST_GRACE = 0.15, 0.3, 1.0  # s for which flow carries a hand that the network misses
 UNCONVINCING_TIME = 1.5  # s for which a hand may be both doubtful and still
 
@@ -37,12 +37,16 @@ class HandPair:
         self.tracklets: list[Tracklet] = []
         self._numbers = numbers
         self.last_contact = self._last_fast = -math.inf  # s
+        self.meeting_place: tuple[float, float] | None = None  # of the slower hand, as the last contact began
 
     def follow(self, networks: FrameNetworks, motion: Motion) -> None:
         time, alone = networks.picture.time, not self.touching()
+        last_time = self.tracklets[0].time if self.tracklets else time
         for tracklet in self.tracklets:
             tracklet.propagate(networks.picture, motion, alone)
         if self.touching():
+            if self.last_contact < last_time:
+                self.meeting_place = min(self.tracklets, key=lambda tracklet: tracklet.speed).centre
             self.last_contact = time
         if any(tracklet.speed >= CALM for tracklet in self.tracklets):
             self._last_fast = time
@@ -64,6 +68,12 @@ class HandPair:
         sure = sum(tracklet.sure and not _may_be_picture(tracklet) for tracklet in self.tracklets)
         return sure == 2 and not self._within(STACKED)
 
+    @property
+    def accounted_for(self) -> bool:
+        """Both hands were beyond doubt a moment ago, so whatever moves now is probably one of them."""
+        lately = sum(each.time - each.was_sure < DOUBT_TIME and not _may_be_picture(each) for each in self.tracklets)
+        return lately == 2 and not (self._within(STACKED) or any(each.missed for each in self.tracklets))
+
     def is_calm(self, time: float) -> bool:
         """Whether each hand's velocity says where it will be a few frames on."""
         limit = CALM_AT_CONTACT if time - self.last_contact < PARTING_TIME else CALM
@@ -74,6 +84,14 @@ class HandPair:
         """Whether a hand may be behind the other, and so come out at any moment."""
         seen = sum(not tracklet.missed for tracklet in self.tracklets)
         return self._within(STACKED) or (seen < 2 and time - self.last_contact < COVER_TIME)
+
+    def take_uncovered_place(self, time: float) -> tuple[float, float] | None:
+        """Where the hands met, once the only one that is still seen has left it. A still hand makes no change there."""
+        place, seen = self.meeting_place, [tracklet for tracklet in self.tracklets if not tracklet.missed]
+        if place and self.may_cover(time) and all(math.dist(each.centre, place) > each.size for each in seen):
+            self.meeting_place = None
+            return place
+        return None
 
     def renew(self, measurement: Measurement) -> bool:
         """Give a hand that a search found to the tracklet that it belongs to, if there is no doubt about that."""
@@ -86,7 +104,7 @@ class HandPair:
                 return True
             if (
                 tracklet.missed
-                and not self.touching()
+                and not (self.touching() or _are_opposite(measurement.right_evidence, tracklet.right_evidence))
                 and separation(measurement.points, tracklet.points) < NEAR * tracklet.size
             ):
                 tracklet.update(measurement)
@@ -129,7 +147,10 @@ class HandPair:
         if palm is None or palm.score < LEAST_PALM_BEHIND:
             return
         measurement = networks.hand(palm.hand_window(), full_network=True, mask=front.points)
-        other_side = measurement.right_evidence * math.copysign(1, -front.right_evidence) > CLEAR_SIDE
+        # The tracklet may have slipped from one hand to the other, so its last reading counts first.
+        latest = front.measurement.right_evidence
+        front_side = latest if abs(latest) > CLEAR_SIDE else front.right_evidence
+        other_side = measurement.right_evidence * math.copysign(1, -front_side) > CLEAR_SIDE
         if measurement.score >= LEAST_SCORE_BEHIND and other_side and not _are_twins(measurement.points, front):
             self.tracklets = [front, Tracklet(next(self._numbers), measurement, front.time, masked=True)]
 
@@ -139,22 +160,8 @@ class HandPair:
         if nearest and nearest.missed and math.dist(nearest.centre, (palm.x, palm.y)) < NEAR * nearest.size:
             nearest.move_to(palm)
 
-    def is_difficult(self, tracklet: Tracklet) -> bool:
-        """The larger landmark network is worth its time at contact, and for a hand that leaves the smaller in doubt.
-
-        A moving hand in a close view may be two, of which one is hidden.
-        """
-        active = tracklet.moved if tracklet.close else -math.inf
-        recent = tracklet.time - max(self.last_contact, tracklet.doubted, active) < DIFFICULT_TIME
-        return (recent or tracklet.missed) and not tracklet.idle
-
-    def is_difficult_at(self, palm: BoxDetection) -> bool:
-        near = (
-            tracklet
-            for tracklet in self.tracklets
-            if math.dist(tracklet.centre, (palm.x, palm.y)) < CONTACT * tracklet.size
-        )
-        return any(not tracklet.missed or self.is_difficult(tracklet) for tracklet in near)
+    def near(self, palm: BoxDetection) -> list[Tracklet]:
+        return [each for each in self.tracklets if math.dist(each.centre, (palm.x, palm.y)) < NEAR * each.size]
 
     def touching(self) -> bool:
         return self._within(CONTACT)
@@ -169,7 +176,7 @@ class HandPair:
         """Run the landmark network. If it sees nothing, or the other hand, try again with that one painted over."""
         other = next(each for each in self.tracklets if each is not tracklet) if self.touching() else None
         if not (other and tracklet.masked and not other.missed):
-            measurement = networks.hand(tracklet.window(), self.is_difficult(tracklet))
+            measurement = networks.hand(tracklet.window(), full_network=not tracklet.resting)
             if measurement.score >= (
                 LEAST_MOVING_SCORE if tracklet.speed > MOVING and not tracklet.missed else LEAST_SCORE
             ):

@@ -3,17 +3,17 @@
 import itertools
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 from bimanual_ros.detection.camera_motion import Motion
 from bimanual_ros.detection.landmarks.activity import Activity
-from bimanual_ros.detection.landmarks.changes import has_changed
 from bimanual_ros.detection.landmarks.face_search import FaceSearch
 from bimanual_ros.detection.landmarks.faces import Face, Faces
 from bimanual_ros.detection.landmarks.frame_networks import FrameNetworks
 from bimanual_ros.detection.landmarks.measurement import Measurement, bounds, pointing
 from bimanual_ros.detection.landmarks.networks.inference import HAND_SIZE_IN_PALMS, BoxDetection, log_odds
 from bimanual_ros.detection.landmarks.operator_rule import OWN_SIDE, Hand, Operator, is_idle, owner
-from bimanual_ros.detection.landmarks.pair import HandPair
+from bimanual_ros.detection.landmarks.pair import LEAST_MOVING_SCORE, HandPair
 from bimanual_ros.detection.landmarks.people import People
 from bimanual_ros.detection.landmarks.search import Search, SearchWindow
 from bimanual_ros.detection.landmarks.tracklet import LIVELY_TIME, Tracklet
@@ -28,7 +28,9 @@ ON_FACE_ODDS = 2.0  # log odds against a hand that is centred on a face
 FEATURE_SIZE = 0.6  # face sizes; a smaller "hand" on a face is a nose or a mouth
 CLOSE_VIEW = 0.2  # a hand longer than this share of the picture's longest side is close to the camera
 MOST_TRIES = 2  # palms of one search that the landmark network is asked about
-LEAST_LONE_PALM = 0.5  # score, in a scene that shows nobody
+LEAST_NEW_PALM, LEAST_LONE_PALM = 0.38, 0.5  # scores: away from the followed hands, and in a scene that shows nobody
+LIKELY_PALM = 0.6  # score; most such palms are hands, even where the landmark network refuses them
+BLURRED_PALM = 1.15  # times the usual window, since the palm network draws a moving palm too small
 
 
 class Scene:
@@ -70,7 +72,7 @@ class Scene:
         self.pair.follow(networks, motion)
         rivals = self.operator.rivals(self.faces.known, networks.picture)
         if search := self._search.plan(networks.picture, motion.changed, rivals):
-            self._search_palms(search, networks, motion)
+            self._search_palms(search, networks)
         for tracklet in self.pair.tracklets:
             tracklet.remember(networks.picture)
 
@@ -80,10 +82,9 @@ class Scene:
         kept = [keep and not _is_facial_feature(hand, self.faces.known) for keep, hand in zip(kept, hands, strict=True)]
         for tracklet, hand in zip(self.pair.tracklets, hands, strict=True):
             tracklet.idle = self.operator.face is not None and is_idle(hand, self.operator.face)
-            tracklet.close = self._is_close(hand.size, picture)
         self.pair.tracklets = list(itertools.compress(self.pair.tracklets, kept))
 
-    def _search_palms(self, search: SearchWindow, networks: FrameNetworks, motion: Motion) -> None:
+    def _search_palms(self, search: SearchWindow, networks: FrameNetworks) -> None:
         palms = networks.palms(search.window, search.resolution, search.behind.points if search.behind else None)
         if search.behind:
             # With the hand before it painted over, what is left of a face looks like a half-covered hand.
@@ -91,13 +92,12 @@ class Scene:
             self.pair.find_behind(search.behind, clear, networks)
             return
         for palm in itertools.islice((palm for palm in palms if self._is_wanted(palm, networks.picture)), MOST_TRIES):
-            self._try(palm, networks, motion)
+            self._try(palm, networks)
 
     def _is_wanted(self, palm: BoxDetection, picture: Picture) -> bool:
         tracklets, faces = self.pair.tracklets, self.faces.known
-        if any(tracklet.explains(palm) for tracklet in tracklets) or (
-            self._search.nobody_in_view and palm.score < LEAST_LONE_PALM
-        ):
+        least = LEAST_LONE_PALM if self._search.nobody_in_view else 0 if self.pair.near(palm) else LEAST_NEW_PALM
+        if palm.score < least or any(tracklet.explains(palm) for tracklet in tracklets):
             return False
         lively = self.activity.fills(square(palm.x, palm.y, palm.side))
         hand = Hand(palm.x, palm.y, HAND_SIZE_IN_PALMS * palm.side, palm.angle, lively=lively)
@@ -105,8 +105,10 @@ class Scene:
             return True
         return self.operator.yields_to(hand, faces, picture)
 
-    def _try(self, palm: BoxDetection, networks: FrameNetworks, motion: Motion) -> None:
-        measurement = self._read(palm, networks, motion)
+    def _try(self, palm: BoxDetection, networks: FrameNetworks) -> None:
+        if palm.score >= LIKELY_PALM and not self.pair.near(palm):
+            self._search.look_again()
+        measurement = self._read(palm, networks)
         hand = Hand(
             *centre(bounds(measurement.points)),
             measurement.size,
@@ -115,20 +117,23 @@ class Scene:
             self.activity.fills(bounds(measurement.points)),
         )
         odds = log_odds(measurement.score) + log_odds(palm.score)
-        if measurement.score < LEAST_SCORE or odds < LEAST_ODDS:
+        if (
+            measurement.score < (LEAST_MOVING_SCORE if hand.lively and self.operator.face else LEAST_SCORE)
+            or odds < LEAST_ODDS
+        ):
             self.pair.steer(palm)
         elif odds >= LEAST_ODDS + _odds_against(hand, self.faces.known) and not self.pair.renew(measurement):
             self._admit(measurement, hand, networks)
 
-    def _read(self, palm: BoxDetection, networks: FrameNetworks, motion: Motion) -> Measurement:
-        """Only the full network accepts rubbing hands in a close view, but it also accepts a table's leg."""
-        window, picture = palm.hand_window(), networks.picture
-        close = self._is_close(HAND_SIZE_IN_PALMS * palm.side, picture)
-        active = close and has_changed(square(palm.x, palm.y, palm.side / 2), motion.changed, picture)
-        return networks.hand(window, full_network=active or self.pair.is_difficult_at(palm))
-
-    def _is_close(self, size: float, picture: Picture) -> bool:
-        return self.operator.face is None and size > CLOSE_VIEW * picture.whole.side
+    def _read(self, palm: BoxDetection, networks: FrameNetworks) -> Measurement:
+        """Only the full network accepts blurred or rubbing hands, but it also accepts a table's leg."""
+        window = palm.hand_window()
+        if near := self.pair.near(palm):
+            return networks.hand(window, full_network=not all(tracklet.resting for tracklet in near))
+        close = HAND_SIZE_IN_PALMS * palm.side > CLOSE_VIEW * networks.picture.whole.side
+        if (self.operator.face or close) and self.activity.fills(square(palm.x, palm.y, palm.side)):
+            return networks.hand(replace(window, side=BLURRED_PALM * window.side), full_network=True)
+        return networks.hand(window, full_network=False)
 
     def _admit(self, measurement: Measurement, hand: Hand, networks: FrameNetworks) -> None:
         picture, pair, operator = networks.picture, self.pair, self.operator

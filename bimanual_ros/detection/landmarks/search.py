@@ -1,18 +1,20 @@
 """When and where to run the palm network. A search is zoomed to the size that a hand would have there.
 
 A frame gets one at most. In order of priority: a change before someone nearer than the operator; the survey of a new
-scene; a change that could be a new hand; the place to which flow has taken a lost hand; a closer look at a small
-change; the place behind a lone hand; and all other change, for a hand that was overlooked.
+scene; a change that could be a new hand; the place where the hands met; the place to which flow has taken a lost hand;
+a closer look at a small change; the place behind a lone hand; and all other change, for a hand that was overlooked.
+
+A change could be a new hand unless it is the head, a followed hand's arm, or where a search has just been in vain.
 """
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bimanual_ros.detection.landmarks.changes import Changes
+from bimanual_ros.detection.landmarks.changes import Changes, FreshChanges
 from bimanual_ros.detection.landmarks.faces import Face
 from bimanual_ros.detection.landmarks.networks.inference import PALM_RESOLUTIONS
-from bimanual_ros.detection.landmarks.operator_rule import CHEST, OWN_SIDE, REACH, WAIST, Operator
+from bimanual_ros.detection.landmarks.operator_rule import CHEST, OWN_SIDE, REACH, SHOULDER, WAIST, Operator
 from bimanual_ros.detection.landmarks.pair import HandPair
 from bimanual_ros.detection.landmarks.tracklet import FAST, Tracklet
 from bimanual_ros.detection.picture import Picture, Window, square
@@ -22,6 +24,7 @@ from bimanual_ros.geometry import Array, Box, centre, enclosing
 SURVEY_GAP = 0.03
 LOST_GAP = 0.075  # for a missed hand; also the least rest after any search before one of low priority
 NEW_GAP = 0.125  # so that a hand is reported within 0.2 s of appearing
+PURSUING_GAP = 0.06  # replaces it while something keeps entering new places beside a person
 RIVAL_GAP = 0.06  # their hand is not followed while it rises, so each frame lost is part of a gesture
 EMERGING_GAP, EMERGING_TRIES = 0.03, 4  # replaces NEW_GAP for so many tries, while a hand may cover the other
 CLOSER_GAP = 0.03
@@ -29,7 +32,7 @@ BEHIND_GAP = 0.25
 OVERLOOKED_GAP, LONGEST_OVERLOOKED_GAP = 0.6, 2.4  # it doubles while an arm keeps changing the picture
 CONTACT_GAP = 0.2  # replaces OVERLOOKED_GAP after the hands have touched
 CONTACT_MEMORY = 1.5  # s after contact for which CONTACT_GAP applies
-CLOSER_TIME = 0.4  # s after which a small change is worth a closer look again
+CLOSER_TIME = 1.0  # s after which a small change is worth a closer look again
 BEHIND_PATIENCE = 0.8  # s for which the search behind a still hand goes on
 
 HAND_IN_WINDOW = 32.0  # px that a hand should measure in the network's input; below 20 it is often missed
@@ -41,6 +44,8 @@ CHANGE_MARGIN = 1.0  # hand sizes added to what changed
 OWN_CHANGE = 0.75  # hand sizes around a followed hand in which it explains all change
 BODY_SPAN, BODY_DROP = 7.0, 2.6  # face sizes: the side of a window on the body, and its centre below the face
 RAISED_AREA = (-3.0, -1.5, 3.0, WAIST)  # face sizes from the face: where its owner raises a hand
+HEAD = (-0.8, -1.0, 0.8, 0.8)  # face sizes from the face; a hand changes more than that on its way there
+ARM = 1.3  # hand or face sizes around a hand and its shoulder, within which the arm between them stays
 QUARTER_SPAN = 0.56  # of the picture's longest side
 CLOSER_ZOOMS = (0.62, 0.5)  # sides of the two closer windows, as shares of the first window's
 
@@ -55,14 +60,14 @@ class SearchWindow:
 class Search:
     def __init__(self, pair: HandPair, operator: Operator) -> None:
         self._pair, self._operator = pair, operator
-        self._new, self._overlooked = Changes(), Changes()
+        self._new, self._overlooked = FreshChanges(), Changes()
         self._rivals, self._rival_time = Changes(), -math.inf
         self._survey: list[Window] | None = None
         self._closer: list[Window] = []
         self._any_time = self._new_time = self._closer_time = -math.inf  # s
         self._behind_time = self._overlooked_time = self._size_time = -math.inf  # s
         self._overlooked_gap = OVERLOOKED_GAP
-        self._emerging_tries = 0
+        self._emerging_tries, self._pursued = 0, -math.inf
         self._size = 0.0  # px; 0 when unknown
 
     @property
@@ -83,14 +88,18 @@ class Search:
             return search
         if self._pair.complete:
             self._survey = []
-            if not self._operator.is_free(picture.time):
-                self._new, self._overlooked, self._overlooked_time = Changes(), Changes(), picture.time
-                return None
-        search = self._surveying(picture) or self._for_new(picture) or self._for_lost(picture)
-        search = search or self._closer_look(picture) or self._behind_a_hand(picture) or self._for_overlooked(picture)
+        if self._pair.accounted_for and not self._operator.is_free(picture.time):
+            self._new, self._overlooked, self._overlooked_time = FreshChanges(), Changes(), picture.time
+        search = self._surveying(picture) or self._for_new(picture) or self._for_left_behind(picture)
+        search = search or self._for_lost(picture) or self._closer_look(picture)
+        search = search or self._behind_a_hand(picture) or self._for_overlooked(picture)
         if search:
             self._any_time = picture.time
         return search
+
+    def look_again(self) -> None:
+        """Call this when a search has found something like a hand."""
+        self._new.look_again()
 
     def _note_size(self, time: float) -> None:
         if self._pair.tracklets:
@@ -124,17 +133,29 @@ class Search:
             return None
         return self._around(enclosing(*(square(*tracklet.centre, tracklet.size / 2) for tracklet in missed)), picture)
 
+    def _for_left_behind(self, picture: Picture) -> SearchWindow | None:
+        place = self._pair.take_uncovered_place(picture.time)
+        return place and self._around(square(*place, 0), picture)
+
     def _for_new(self, picture: Picture) -> SearchWindow | None:
         covered = self._pair.may_cover(picture.time)
         gap = EMERGING_GAP if covered and self._emerging_tries < EMERGING_TRIES else NEW_GAP
+        if self._new_time - self._pursued < NEW_GAP and not self.nobody_in_view:
+            gap = min(gap, PURSUING_GAP)
         if picture.time - self._new_time < gap:
             return None
         self._new_time, face = picture.time, self._operator.face
         ignored = [square(*each.centre, OWN_CHANGE * each.size) for each in self._pair.tracklets if not each.missed]
-        box = self._change(self._new, picture, [*ignored, face.box] if face and not covered else ignored, like=face)
+        if covered or not (face or self.nobody_in_view):
+            self._new.look_again()
+        elif face:
+            arms = (_arm(each, face) for each in self._pair.tracklets if each.sure and each.travelled)
+            ignored += [face.around(HEAD), *arms]
+        box = self._change(self._new, picture, ignored, like=face)
         self._emerging_tries = self._emerging_tries + 1 if box and covered else 0
         if not box:
             return None
+        self._pursued = picture.time
         search = self._around(box, picture)
         if (
             self.nobody_in_view
@@ -192,12 +213,21 @@ class Search:
 
     def _zoomed(self, window: Window, hand_size: float = 0.0) -> SearchWindow:
         wanted = HAND_IN_WINDOW * window.side / (hand_size or self._hand_size)
-        affordable = PALM_RESOLUTIONS if self._operator.face else PALM_RESOLUTIONS[:-1]
+        affordable = PALM_RESOLUTIONS if self._operator.face else PALM_RESOLUTIONS[:2]
         return SearchWindow(window, min(affordable, key=lambda resolution: abs(resolution - wanted)))
 
     @property
     def _hand_size(self) -> float:
         return self._size or UNKNOWN_HAND
+
+
+def _arm(hand: Tracklet, face: Face) -> Box:
+    """Where a followed hand's arm is, on its own side of the body. The other arm's change begins on the other."""
+    outwards = -math.copysign(1, hand.right_evidence)
+    shoulder = square(face.x + outwards * SHOULDER * face.size, face.y + CHEST * face.size, ARM * face.size)
+    left, top, right, bottom = enclosing(shoulder, square(*hand.centre, ARM * hand.size))
+    bottom = max(bottom, face.y + (CHEST + REACH) * face.size)
+    return (max(left, face.x), top, right, bottom) if outwards > 0 else (left, top, min(right, face.x), bottom)
 
 
 def _both_ends(box: Box, side: float) -> list[Window]:

@@ -1,5 +1,6 @@
 """A tracklet: one hand, followed without a break. The network measures it now and then, and flow moves it between."""
 
+import cmath
 import math
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from bimanual_ros.detection.camera_motion import Motion
 from bimanual_ros.detection.landmarks.activity import Activity
 from bimanual_ros.detection.landmarks.blur import colour_of, moving_patch
-from bimanual_ros.detection.landmarks.flow import Patch
+from bimanual_ros.detection.landmarks.flow import LOST_MISMATCH, Patch
 from bimanual_ros.detection.landmarks.measurement import (
     Measurement,
     bounds,
@@ -45,8 +46,8 @@ SURPRISE_STALENESS = 4.0  # for each hand size by which the last answer differed
 COLOUR_PULL = 0.8  # of the way from where flow puts a blurred hand to where its colour is
 BLURRING = 1.0  # hand sizes/s; landmarks measured at a higher speed are blurred
 SETTLED = 0.4  # they are measured again when the hand has slowed to this share of that speed
+IDLE_GAP = 0.6  # s; the shortest gap for an idle hand that goes nowhere
 IDLE_PACE = 0.4  # an idle hand's staleness grows at this share of the usual rate
-LOST_MISMATCH = 0.5  # flow that matches worse than this has lost the hand
 
 
 class Tracklet:
@@ -56,7 +57,6 @@ class Tracklet:
         self.size = measurement.size  # px
         self.right_evidence = measurement.right_evidence  # smoothed
         self.idle = False  # the hand hangs or rests
-        self.close = False  # the hand is large, in a view that shows no face
         # All times are in seconds.
         self.time = time  # of the present frame
         self._seen = time  # when the network last saw the hand
@@ -64,7 +64,6 @@ class Tracklet:
         self.moved = time  # when the hand last moved
         self._trembled = time  # when its pixels last changed at all
         self.was_sure = time  # when its score was last high
-        self.doubted = -math.inf  # when the network last had trouble that blur does not explain
         self.rushed = -math.inf  # when flow or colour last followed the hand at speed
         self.missed_since: float | None = None
         self.travelled = False
@@ -95,6 +94,11 @@ class Tracklet:
     @property
     def lively(self) -> bool:
         return self.time < self.lively_until
+
+    @property
+    def resting(self) -> bool:
+        """It is idle, and not on its way up."""
+        return self.idle and self._velocity[1] > -TRAVELLING * self.size
 
     @property
     def frozen(self) -> bool:
@@ -135,7 +139,7 @@ class Tracklet:
         staleness += SCATTER_STALENESS * max(flow.scatter - SCATTER_NOISE, 0)
         self._staleness += staleness * (IDLE_PACE if self.idle else 1)
         if flow.mismatch > LOST_MISMATCH:
-            self._staleness += 1
+            self._staleness, self._disturbed = self._staleness + 1, True
         elif self.speed > FAST:
             self.rushed = self.time
         if self._read_speed > BLURRING and self.speed < SETTLED * self._read_speed and not self.idle:
@@ -146,7 +150,7 @@ class Tracklet:
             self.moved = self.time
         if self.sure:
             self.was_sure = self.time
-        self._place(self.points + np.array(shift, np.float32))
+        self._move(complex(*shift), 1 if self.missed or self.speed > FAST else flow.turn)
 
     def note_movement(self, activity: Activity) -> None:
         if self.travelled:
@@ -164,6 +168,10 @@ class Tracklet:
             return rested if self.speed <= FAST else self.time - self._queried >= 2 * SHORTEST_GAP
         if self._measurements == 1 and not self.idle:  # a palm gives only a rough window
             return rested
+        if self.idle and self._disturbed:
+            return rested
+        if self.idle and self.speed < TRAVELLING and self.time - self._queried < IDLE_GAP:
+            return False
         return self._staleness >= (1 if rested else URGENT_STALENESS)
 
     def update(self, measurement: Measurement, masked: bool = False) -> None:
@@ -177,15 +185,15 @@ class Tracklet:
         )
         self.measurement, self.masked, self.angle = measurement, masked, pointing(measurement.points)
         self._seen, self.missed_since = self.time, None
+        self._disturbed: bool = False  # flow has lost the hand since
         self._read_speed: float = self.speed
-        self._note_query()
+        self._queried = self.time
         self._place(measurement.points)
 
     def miss(self) -> None:
         if self.missed_since is None:
             self.missed_since = self.time
-        self.masked = False
-        self._note_query()
+        self.masked, self._queried = False, self.time
 
     def explains(self, palm: BoxDetection) -> bool:
         """Whether the palm is this hand's, as it is already known."""
@@ -216,10 +224,12 @@ class Tracklet:
         looks = shape.ravel() / self.size, NO_SILHOUETTE, self.measurement.appearance
         return HandDetection(self.box, self.size, score, right, measured, self.number, *looks, missed=self.missed)
 
-    def _note_query(self) -> None:
-        self._queried = self.time
-        if not (self.sure or self.speed > FAST or self.idle):
-            self.doubted = self.time
+    def _move(self, shift: complex, turn: complex) -> None:
+        """The fingers are read only now and then, but the whole hand turns with every frame."""
+        places = self.points.view(np.complex64)
+        middle = complex(*self.centre)
+        self._place((places * np.complex64(turn) + np.complex64(middle * (1 - turn) + shift)).view(np.float32))
+        self.angle += cmath.phase(turn)
 
     def _place(self, points: Array) -> None:
         self.points, self.box = points, bounds(points)
