@@ -3,6 +3,8 @@
 import os
 import subprocess
 import sys
+import time
+from itertools import cycle
 from pathlib import Path
 
 import cv2
@@ -12,6 +14,7 @@ import staged
 from diagnosis import Diagnosis, dimmed, farther, in_process
 from pasted import Studio, sign
 from recordings import EPOCH, TOPIC, camera_info, image_message, write_bag, write_messages, write_rgbd, write_video
+from test_camera import Device
 
 from bimanual_ros.doctor import installation
 from bimanual_ros.doctor.examination import is_topic
@@ -188,3 +191,12 @@ def test_bad_settings_networks_and_sources_are_faults(doctor, tmp_path):
 def test_a_topic_is_told_from_a_file_or_a_camera(tmp_path):
     assert is_topic("/image_raw") and is_topic("/camera/color/image_raw")
     assert not any(map(is_topic, ["/dev/video0", "0", "recording", "/clip.mp4", str(tmp_path / "absent")]))
+
+
+def test_a_camera_is_timed_and_watched_and_then_released(doctor, clip, monkeypatch):
+    device, images = Device(), cycle(dimmed(clip + clip[::-1], 0.3))
+    device.read = lambda: time.sleep(1 / 30) or (True, next(images))
+    monkeypatch.setattr(cv2, "VideoCapture", device.open)
+    diagnosis = doctor(0, "--seconds", 2)
+    assert diagnosis.at("ok")["source"] == "camera 0, 640x480" and "dim" in diagnosis.warnings["light"]
+    assert {"rate", "drops", "hands"} < {subject for _, subject, *_ in diagnosis.findings} and not device.in_use

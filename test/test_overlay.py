@@ -6,6 +6,8 @@ import pytest
 import staged
 from pasted import sign
 
+from bimanual_ros.builtin.performances import POSES, shown, tracks_of
+from bimanual_ros.config import Config
 from bimanual_ros.locating.body import landmark_pixels
 from bimanual_ros.overlay import canvas as canvas_module
 from bimanual_ros.overlay.annotation import FRESH, Overlay
@@ -43,8 +45,8 @@ def later(tracks, seconds):
 
 def test_the_fingers_are_drawn_on_the_hands_and_the_person_is_named(results, written):
     tracks = results[len(results) // 2].tracks
-    picture = Overlay().draw(np.zeros((480, 640, 3), np.uint8), tracks)
-    for hand in tracks.hands:
+    for hand in tracks.hands:  # each alone, since they touch
+        picture = Overlay().draw(np.zeros((480, 640, 3), np.uint8), replace(tracks, hands=(hand,)))
         tips = landmark_pixels(hand, tracks.view)[4::4].round().astype(int)
         around = [picture[y - 1 : y + 2, x - 1 : x + 2].reshape(-1, 3) for x, y in tips]
         assert sum(np.abs(each - np.array(SIDE_COLOURS[hand.side])).sum(axis=1).min() < 100 for each in around) >= 4
@@ -118,3 +120,15 @@ def test_a_picture_smaller_than_its_text_is_drawn_on(results):
     overlay = Overlay()
     overlay.note(*(each.outcome.gesture for each in results))
     assert overlay.draw(np.zeros((8, 8, 3), np.uint8), results[-1].tracks).any()
+
+
+@pytest.mark.parametrize("label", ["stop", "time_out"])
+def test_a_built_in_pose_shows_its_progress_until_it_is_announced(label):
+    overlay, shown_so_far, announced = Overlay(), [], []
+    for result in Pipeline(config=Config(builtin="all")).run(tracks_of(shown(POSES[label]))):
+        overlay.note(result.segment, result.outcome.belief, result.outcome.rejection, result.outcome.gesture)
+        announced += filter(None, [result.gesture])
+        if progress := overlay.progress(result.tracks.moment):
+            assert progress.label == label and not announced
+            shown_so_far.append(progress.completion)
+    assert len(announced) == 1 and shown_so_far == sorted(shown_so_far) and shown_so_far[0] < shown_so_far[-1] <= 1

@@ -5,6 +5,7 @@ import importlib
 import operator
 import re
 import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from importlib import metadata
@@ -68,9 +69,11 @@ def _stated() -> list[str]:
 
 def _version(name: str, module: str) -> str:
     """The module's own word comes first: apt's OpenCV has no metadata, and two copies may be installed."""
-    loaded = importlib.import_module(module)
-    if part := _PARTS.get(module):
-        importlib.import_module(f"{module}.{part}")
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # of what is deprecated, which would stand among the findings
+        loaded = importlib.import_module(module)
+        if part := _PARTS.get(module):
+            importlib.import_module(f"{module}.{part}")
     with suppress(metadata.PackageNotFoundError):
         return str(getattr(loaded, "__version__", "") or metadata.version(name))
     return ""

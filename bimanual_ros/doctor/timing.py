@@ -10,7 +10,7 @@ from bimanual_ros.records.frames import LONGEST_GAP, Moment
 from bimanual_ros.sources.clock import SECOND
 from bimanual_ros.sources.stamp_offset import ORDINARY_DELAY, StampOffset
 
-LEAST_RATE, FAIR_RATE = 4.5, 9.5  # Hz; real signs were recognised at 10, some missed at 7.5, and all at 3
+LEAST_RATE, FAIR_RATE = 4.5, 9.5  # Hz; most real signs are recognised at 6 and at 10, and hardly any at 3
 FEW_DROPS = 0.1  # of the frames
 FASTER = "Ask the camera for a higher rate or a smaller picture, or MJPG. In dim light it lowers its rate by itself."
 FEWER_DROPS = (

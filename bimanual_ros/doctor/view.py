@@ -17,12 +17,12 @@ from bimanual_ros.records.detections import View
 from bimanual_ros.records.spatial import Operator
 from bimanual_ros.records.tracks import HandTracks
 
-# Levels of 255 that a tenth of the pixels exceed. With a camera's noise, some signs were missed at 50, and all at 25.
+# Levels of 255 that a tenth of the pixels exceed. With a camera's noise, a third of the signs were missed at 50, and all at 25.
 DARK, DIM = 35, 70
 WINDOW_LEVEL = 200  # beside a dim person, it is backlight
 CLIPPED = 250  # the median of a person, or of a picture in which none is found, above which fingers are lost
 LEAST_HAND, FAIR_HAND = 30, 40  # px; smaller hands are found late, or not at all
-OFTEN = 0.25  # of the frames; a face or a hand that is seen in fewer is hardly seen
+OFTEN = 0.25  # of the frames; a face that is seen in fewer is hardly seen
 SAMPLE_PERIOD = 0.25  # s between the pictures whose light is measured, and between positions
 NEARER = "Stand nearer, raise the resolution (camera_width and camera_height, or the driver's), or use a narrower lens."
 _MORE_LIGHT = "Light the person from the front, or raise the camera's exposure or gain. Is the lens covered?"
@@ -144,7 +144,7 @@ def _hands(sight: Sight, *, is_badly_lit: bool) -> Iterator[Finding]:
     if size < LEAST_HAND:
         yield fault("hands", f"too small: {measured}; {LEAST_HAND} px are needed", NEARER)
     elif not hands and not hints:
-        remedy = "Mend the light first." if is_badly_lit else "Run this again, and wave both hands beside your chest."
+        remedy = "Mend the light first." if is_badly_lit else "Come nearer, and wave both hands beside your chest."
         yield warning("hands", "none is seen", remedy)
     elif hands and size < FAIR_HAND:
         yield warning("hands", f"small: {measured}, near the limit of {LEAST_HAND} px", NEARER)
@@ -152,7 +152,7 @@ def _hands(sight: Sight, *, is_badly_lit: bool) -> Iterator[Finding]:
         yield ok("hands", f"{measured}, seen in {share:.0%} of the frames")
     for hint in hints:
         cause, _, remedy = hint.rpartition("; ")
-        finding = fault if share < OFTEN else warning
+        finding = warning if hands else fault
         yield finding(
             "hands", cause or hint, f"{remedy[:1].upper()}{remedy[1:]}." if cause else "See the detector's manual."
         )

@@ -32,7 +32,7 @@ FRESH = 1.5  # s for which an event stands out; then it stays, smaller and with 
 BARS = 4  # the most believed gestures; "none of these" comes on top
 ROOM_FOR_BARS = 20  # lines of text; in a smaller picture the bars would cover the person
 _BAR_ROWS = 8  # a bar's length, in lines' heights
-_FINGER_SHARE = 1 / 60  # of the hand's size, for its lines' width
+_FINGER_SHARE = 1 / 42  # of the hand's size, for its lines' width
 
 
 @dataclass(frozen=True)

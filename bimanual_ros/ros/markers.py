@@ -104,7 +104,7 @@ def _on_picture(tracks: HandTracks, cause: str) -> Iterator[Marker]:
     if view.face:
         corners = optics.at_unit_depth(_around(view.face)) * PICTURE_DISTANCE
         yield _lines("operator", 2, [corners], WHITE)
-        above = corners[min(range(4), key=lambda corner: corners[corner] @ optics.down)] - TEXT_HEIGHT * optics.down
+        above = corners[:4].mean(axis=0) - (np.ptp(corners @ optics.down) / 2 + TEXT_HEIGHT) * optics.down
         yield _text("operator", 1, person_text(view.person), above, WHITE)
     for hand in filter(is_seen, tracks.hands):
         yield _hand(hand, view, optics, PICTURE_DISTANCE)
