@@ -17,7 +17,7 @@ from bimanual_ros.records.detections import View
 from bimanual_ros.records.spatial import Operator
 from bimanual_ros.records.tracks import HandTracks
 
-# Levels of 255 that a tenth of the pixels exceed. With a camera's noise, a third of the signs were missed at 50, and all at 25.
+# Levels of 255 that a tenth of the pixels exceed. A third of noisy signs were missed at 50, and all at 25.
 DARK, DIM = 35, 70
 WINDOW_LEVEL = 200  # beside a dim person, it is backlight
 CLIPPED = 250  # the median of a person, or of a picture in which none is found, above which fingers are lost
