@@ -111,6 +111,13 @@ def test_an_entry_s_movement_stops_short_of_the_gestures_around_it(path):
     assert first.span[1] <= second.movement[0] <= second.span[0]
 
 
+def test_a_movement_does_not_reach_back_into_a_pose_that_was_still_held(tmp_path):
+    stop, thumb = (generated.POSES[label] for label in ("stop", "thumbs_up"))
+    frames = [stop] * 3 * generated.RATE + [thumb] * 2 * generated.RATE
+    first, second = entries(live(tmp_path / "none.model", generated.tracks_of(frames), builtin=BUILTIN_LABELS), "event")
+    assert first.span[1] < 1 and second.movement[0] > 2.9
+
+
 def test_a_movement_that_a_new_stream_cuts_short_is_kept_with_the_old_stream_s_tracks(path):
     tracks, (span,) = shown("spread")
     half = [frame for frame in tracks if frame.moment.time < span.start + 0.7 * (span.end - span.start)]

@@ -84,8 +84,8 @@ class Episodes:
 def entry_of(episode: Episode, *, model: str, builtin: Sequence[str], replayed: bool) -> tuple[Entry, Array] | None:
     """With its packed frames. None if too few came to show or to teach anything."""
     decided, (start, end) = episode.decided, episode.span
-    # A pose or a cycle is announced while it goes on, and a false one is ruled out only by the whole of it.
-    until = end + (PATIENCE if _goes_on(episode) else CONTEXT)
+    # A false pose or cycle is ruled out only by the whole of it.
+    until = end + (PATIENCE if isinstance(decided, Gesture) and _goes_on(decided, episode.steps) else CONTEXT)
     steps = [step for step in episode.steps if start - CONTEXT <= step[0].moment.time <= until]
     if not steps:
         return None
@@ -127,15 +127,23 @@ def entry_of(episode: Episode, *, model: str, builtin: Sequence[str], replayed: 
     return entry, pack(tracks)
 
 
-def _goes_on(episode: Episode) -> bool:
-    if not isinstance(decided := episode.decided, Gesture):
-        return False
-    weighed = (segment for segment, _ in episode.steps if len(segment.held) and decided.label in segment.labels)
+def _goes_on(gesture: Gesture, steps: Sequence[Step]) -> bool:
+    """Whether it is a pose or a cycle. Those are announced before they are over."""
+    weighed = (segment for segment, _ in steps if len(segment.held) and gesture.label in segment.labels)
     return any(
-        (segment.held + segment.cycles)[segment.labels.index(decided.label)]
+        (segment.held + segment.cycles)[segment.labels.index(gesture.label)]
         for segment in weighed
-        if decided.start <= segment.moment.time <= decided.moment.time
+        if gesture.start <= segment.moment.time <= gesture.moment.time
     )
+
+
+def _end_of(gesture: Gesture, steps: Sequence[Step], before: float) -> float:
+    end = gesture.end
+    for _, outcome in steps if _goes_on(gesture, steps) else ():
+        belief = outcome.belief
+        if belief.moment.time < before and (*belief.labels, "")[belief.root.argmax()] == gesture.label:
+            end = max(end, belief.moment.time)
+    return min(end, before)
 
 
 def _movement(episode: Episode, segments: Sequence[SegmentEvent]) -> Interval:
@@ -149,10 +157,10 @@ def _movement(episode: Episode, segments: Sequence[SegmentEvent]) -> Interval:
         if end < now <= end + REST:
             end = now
     start, end = max(start - REST, segments[0].moment.time), min(end + REST, segments[-1].moment.time)
-    for other in episode.gestures:
-        if other is not episode.decided and other.moment.stream == episode.stream:
-            if other.start + other.end < sum(episode.span):
-                start = max(start, min(other.end, episode.span[0]))
-            else:
-                end = min(end, max(other.start, episode.span[1]))
+    others = [each for each in episode.gestures if each is not episode.decided and each.moment.stream == episode.stream]
+    earlier = [each for each in others if each.start + each.end < sum(episode.span)]
+    if earlier:
+        start = max(start, _end_of(earlier[-1], episode.steps, before=episode.span[0]))
+    if later := others[len(earlier) :]:
+        end = min(end, max(later[0].start, episode.span[1]))
     return start, end
