@@ -105,6 +105,7 @@ class Pipeline:
         if self.model or self.labels:
             self.config.fusion.check_labels(self.labels)
         self._segmentation: Segmentation | None = None
+        self._segmenter = segmenter_for(self.model, self.config.builtin.names)
         self.restart()
 
     @property
@@ -137,7 +138,7 @@ class Pipeline:
         if self._segmentation:
             self._segmentation.restart()
         self._tracker = Tracker(self.config.tracker)
-        self._segmenter = segmenter_for(self.model, self.config.builtin.names)
+        self._segmenter.restart()
         self._fusion = Fusion(self.config.fusion)
         self._postures = PostureStage(self.model, self.config.postures) if self._wants_postures else None
         self._locator = Locator()

@@ -95,6 +95,7 @@ def test_none_is_on_unless_asked_for():
 
 LEANING_OUT = Placed("right", OPEN, (-1.0, 1.2), (-0.6, -1, 0), TO_CAMERA)
 PRAYING = Placed("right", OPEN, (-0.1, 1.9), (0, -1, 0), (1, 0, 0))
+MEETING = Placed("right", INDEX_OUT, (-0.6, 2.2), (1, -1, 0), TO_BODY)
 FOLDED = Placed("right", FIST, (0.6, 2.0), (1, -0.1, 0), TO_BODY)
 GUARD = Placed("right", FIST, (-0.6, 1.2), (0.1, -1, 0), TO_BODY)
 LOOK_ALIKES = {
@@ -112,6 +113,7 @@ LOOK_ALIKES = {
     "a finger on the lips": [Placed("right", INDEX_OUT, (-0.1, 1.1), (0, -1, 0), (1, 0, 0))],
     "a finger that hangs": [Placed("right", INDEX_OUT, (-1.2, 3.2), (0, 1, 0), TO_BODY)],
     "praying hands": [PRAYING, mirrored(PRAYING)],
+    "two fingertips that meet": [MEETING, mirrored(MEETING)],
     "folded arms": [FOLDED, mirrored(FOLDED)],
     "a boxer's guard": [GUARD, mirrored(GUARD)],
     "a T upside down": [POSES["time_out"][0].moved(0, 1.1), POSES["time_out"][1]],
@@ -140,7 +142,7 @@ def test_a_stop_wins_over_what_the_other_hand_shows():
 
 
 def test_a_pose_needs_longer_while_the_other_hand_takes_part():
-    both = [STOP, replace(mirrored(GUARD), wrist=(-0.4, 1.0))]
+    both = [STOP, replace(mirrored(GUARD), wrist=(-0.3, 1.3))]
     assert heard(shown([STOP], 0.8)) == heard(shown(both, 2)) == ["stop"]
     assert heard(shown(both, 0.8)) == []
 
@@ -170,6 +172,10 @@ def test_a_palm_that_lingers_after_a_wave_is_a_stop_only_when_it_stays():
     waving = shown([WAVE], 1.5)[:-12]
     assert heard(waving + still(WAVE, 0.8)) == ["wave"]
     assert heard(waving + still(WAVE, 2)) == ["wave", "stop"]
+
+
+def test_half_a_wave_does_not_end_in_a_stop():
+    assert heard(shown([WAVE], 0.5)[:-12] + still(WAVE, 0.8)) in ([], ["wave"])
 
 
 def test_a_palm_that_sweeps_past_is_no_stop():

@@ -17,7 +17,6 @@ KEEPING = -0.6  # the margin down to which a complete gesture goes on
 LONGEST_STEP = 0.25  # s that one frame can stand for
 SWINGS = 3  # that make a wave: there, back and there again
 AFTER_WAVE = 1.2  # s for which a palm that has waved must be still to be a stop
-TOUCHING = 0.6  # hand sizes between the centres of hands that hold each other
 # Talking hands pass through these shapes too, but loosely, and both at once. Such time counts for less.
 MARGINAL_PACE, PLAIN_MARGIN = 0.4, 0.6  # the pace at a margin of 0, and the margin from which it is 1
 SHARED_PACE = 1 / 3  # while the other hand takes part and does not show the same
@@ -90,7 +89,9 @@ class Holds:
         self._time = now
         sure = tuple(course for course in self._follow(tracks) if course.hand.sure)
         shown = self._judge(sure, now, step) if len(sure) == 2 else []
-        if not shown and not (len(sure) == 2 and _touch(sure[0].hand, sure[1].hand)):
+        # Hands that touch make one shape together. Only two palms side by side are still a stop.
+        joined = len(sure) == 2 and tracks.occlusion is not None
+        if not shown and (not joined or all(least_margin(RULES["stop"], (course.hand,)) >= 0 for course in sure)):
             shown = [hold for course in sure for hold in self._judge((course,), now, step)]
         for key, hold in list(self._holds.items()):
             if now - hold.seen > (RIPE_BLINK if hold.completion >= 1 else BLINK):
@@ -126,16 +127,15 @@ class Holds:
                 continue
             if not hold or self._is_broken(hold):
                 anchors = [course.spot for course in courses]
-                after_wave = label == "stop" and now - self._waved.get(hands[0].side, -math.inf) < AFTER_WAVE
-                hold = self._holds[key] = Hold(
-                    label, courses, now, now, anchors, AFTER_WAVE if after_wave else rule.hold
-                )
+                hold = self._holds[key] = Hold(label, courses, now, now, anchors, rule.hold)
             else:
                 hold.shown += step * self._pace(rule, hands, margin)
             hold.seen, hold.frames = now, hold.frames + 1
             hold.fit += (margin - hold.fit) / hold.frames
             if label == "wave":
                 self._count_swings(hold)
+            elif label == "stop" and 0 <= hold.start - self._waved.get(hands[0].side, -math.inf) < AFTER_WAVE:
+                hold.needed = max(hold.needed, AFTER_WAVE)
             shown.append(hold)
         return shown
 
@@ -144,6 +144,10 @@ class Holds:
             return 0.0
         pace = MARGINAL_PACE + (1 - MARGINAL_PACE) * min(max(margin / PLAIN_MARGIN, 0), 1)
         for other in (course.hand for course in self.courses.values() if course.hand not in hands):
+            if other.track.state == "occluded" and not other.sure:
+                return pace * SHARED_PACE
+            if other.sure and rule.alone and _is_beside(other, hands[0]):
+                return 0.0
             if other.sure and least_margin(rule, (other,)) < 0:
                 if _rests_below(hands[0], other):
                     return 0.0
@@ -166,7 +170,7 @@ class Holds:
         if not hold.swings:  # a wave starts with its first swing, however long the palm was up before
             hold.shown = min(hold.shown, hold.needed / SWINGS)
             hold.start = max(hold.start, hold.seen - hold.needed)
-        if hold.swings >= SWINGS:
+        if hold.swings >= SWINGS - 1:  # the first swing is often lost in the blur of raising the hand
             self._waved[course.hand.side] = course.swung
 
 
@@ -176,10 +180,10 @@ def _rests_below(shown: Hand, other: Hand) -> bool:
     return low and other.centre[1] < shown.centre[1]
 
 
+def _is_beside(other: Hand, shown: Hand) -> bool:
+    return math.dist(other.centre, shown.centre) < BESIDE * other.size
+
+
 def _takes_part(other: Hand, shown: Hand) -> bool:
     raised = other.place is not None and other.place[1] < CHEST
-    return math.dist(other.centre, shown.centre) < BESIDE * other.size or (raised and other.speed > STIRRING[1])
-
-
-def _touch(one: Hand, other: Hand) -> bool:
-    return math.dist(one.centre, other.centre) < TOUCHING * min(one.size, other.size)
+    return _is_beside(other, shown) or (raised and other.speed > STIRRING[1])

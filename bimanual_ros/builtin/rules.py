@@ -30,6 +30,7 @@ class Rule:
     hold: float  # s
     drift: float  # hand sizes that a hand may move meanwhile
     longest_wait: float = math.inf  # s to which taught examples can lengthen the hold
+    alone: bool = False  # it is none with the other hand beside it, as when counting on the fingers
 
 
 def _over(value: float, limit: float, spread: float) -> float:
@@ -87,22 +88,23 @@ def wave(hand: Hand) -> Margins:
     yield from _is_raised(hand)
 
 
-def _thumb(hand: Hand, way: Point, name: str, clearance: float) -> Margins:
+def _thumb(hand: Hand, way: Point, name: str, clearance: float, lean: float) -> Margins:
     fingers = hand.fingers
     yield f"the thumb stands clear {name} the fist", _over(clearance, 0, 0.12)
     yield "the fingers are curled", _under(max(fingers.extensions), CURLED + 0.05, EXTENSION_SPREAD)
-    yield "the thumb is upright", _within(fingers.thumb[:2], way, 52)
+    yield "the thumb is upright", _within(fingers.thumb[:2], way, lean)
     yield "the fist does not hang", _over(_angle(fingers.axis, DOWN), 45, ANGLE_SPREAD)
     yield "the hand is above the waist", _higher_than(hand, WAIST)
 
 
 def thumbs_up(hand: Hand) -> Margins:
     """A loose hand often has its thumb on top, so this thumb must stand further out than one that points down."""
-    return _thumb(hand, UP, "above", hand.fingers.thumb_above - 0.23)
+    return _thumb(hand, UP, "above", hand.fingers.thumb_above - 0.23, lean=52)
 
 
 def thumbs_down(hand: Hand) -> Margins:
-    return _thumb(hand, DOWN, "below", hand.fingers.thumb_below - 0.14)
+    """Few wrists turn far enough for it to point straight down."""
+    return _thumb(hand, DOWN, "below", hand.fingers.thumb_below - 0.14, lean=65)
 
 
 def point(hand: Hand) -> Margins:
@@ -132,25 +134,27 @@ def time_out(one: Hand, other: Hand) -> Margins:
 
 
 def crossed_arms(one: Hand, other: Hand) -> Margins:
-    """The forearms are not seen. They are taken to continue the hands, and the tracker's sides are not relied on."""
+    """The forearms are not seen. They are taken to continue the hands, and the tracker's sides may be wrong."""
     first, second = sorted((one, other), key=lambda hand: hand.centre[0])
     leans = [
         math.degrees(math.atan2(outward * hand.fingers.axis[0], -hand.fingers.axis[1]))
         for outward, hand in ((-1, first), (1, second))
     ]
-    spread = min(_over(min(leans), 10, ANGLE_SPREAD), _over(sum(leans), 50, ANGLE_SPREAD))
+    seen_crossed = first.side == "left"  # then the wrists may bend the hands nearer to upright
+    least, together, reach = (-5, 25, 2.2) if seen_crossed else (10, 50, 1.4)
+    spread = min(_over(min(leans), least, ANGLE_SPREAD), _over(sum(leans), together, ANGLE_SPREAD))
     yield "the hands lean apart", spread
     yield "the hands point upward", _under(max(leans), 75, ANGLE_SPREAD)
     size = (first.size + second.size) / 2
     (left, left_y), (right, right_y) = first.pixel(WRIST), second.pixel(WRIST)
     # From the wrists back along the forearms, to where those meet. A forearm is about 1.4 hand sizes long.
     behind = (right - left) / size / max(sum(math.sin(math.radians(lean)) for lean in leans), 1e-6)
-    yield "the forearms cross", _under(behind, 1.4, 0.4)
+    yield "the forearms cross", _under(behind, reach, 0.4)
     yield "the hands are side by side", _under(abs(left_y - right_y) / size, 0.7, 0.3)
     knuckles = math.dist(first.pixel(KNUCKLES[MIDDLE]), second.pixel(KNUCKLES[MIDDLE])) / size
     yield "the hands are apart", _over(knuckles, 0.6, 0.2)
-    # Uncrossed hands that lean apart show their palms, and so they are still when the sides are known.
-    exchanged = first.side == "left" or max(first.fingers.facing, second.fingers.facing) < 0.3
+    # Uncrossed hands that lean apart show their palms. So, it seems, do crossed ones whose sides were mistaken.
+    exchanged = seen_crossed or max(first.fingers.facing, second.fingers.facing) < 0.3
     fists = _under(max(sorted(hand.fingers.extensions)[2] for hand in (first, second)), CURLED, EXTENSION_SPREAD)
     yield "each hand is on the other's side", 1.0 if exchanged else min(fists, _under(behind, 0.8, 0.4))
     yield "the hands are at the chest or higher", min(_higher_than(hand, CHEST) for hand in (first, second))
@@ -164,7 +168,7 @@ RULES = {
     "wave": Rule(wave, hands=1, hold=0.3, drift=math.inf),
     "thumbs_up": Rule(thumbs_up, hands=1, hold=0.45, drift=0.7),
     "thumbs_down": Rule(thumbs_down, hands=1, hold=0.45, drift=0.7),
-    "point": Rule(point, hands=1, hold=0.6, drift=0.4),
+    "point": Rule(point, hands=1, hold=0.6, drift=0.4, alone=True),
     "time_out": Rule(time_out, hands=2, hold=0.45, drift=0.6),
     "crossed_arms": Rule(crossed_arms, hands=2, hold=0.45, drift=0.6),
 }
