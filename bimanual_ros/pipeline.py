@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 from bimanual_ros.builtin.stage import labels_of, require_landmarks, segmenter_for
@@ -78,6 +79,13 @@ def config_for(model: Model, config: Config) -> Config:
     return config.replace(detector=model.detector)
 
 
+def check_builtin(config: Config) -> None:
+    """Refuses at the start a detector that would be refused at its first frame."""
+    name = config.segmentation.detector
+    if config.builtin.names and name != SegmentationSettings.detector:  # the default one reads landmarks
+        require_landmarks(name, resolve_name(DETECTORS[name]).kind)
+
+
 class Pipeline:
     """Tracks hands, and recognises the gestures of a model and of the `builtin` setting; with `postures`, those too."""
 
@@ -102,6 +110,7 @@ class Pipeline:
             self._check_own(detector)
         elif self.model and (self.model.detector in DETECTORS or "detector" in self.config.given):
             self.config = config_for(self.model, self.config)
+        check_builtin(self.config)
         if self.model or self.labels:
             self.config.fusion.check_labels(self.labels)
         self._segmentation: Segmentation | None = None

@@ -96,6 +96,7 @@ def test_none_is_on_unless_asked_for():
 LEANING_OUT = Placed("right", OPEN, (-1.0, 1.2), (-0.6, -1, 0), TO_CAMERA)
 PRAYING = Placed("right", OPEN, (-0.1, 1.9), (0, -1, 0), (1, 0, 0))
 MEETING = Placed("right", INDEX_OUT, (-0.6, 2.2), (1, -1, 0), TO_BODY)
+CUPPED = Placed("right", OPEN, (-0.15, 1.3), (-0.7, -1, 0), (1, -0.7, 0))
 FOLDED = Placed("right", FIST, (0.6, 2.0), (1, -0.1, 0), TO_BODY)
 GUARD = Placed("right", FIST, (-0.6, 1.2), (0.1, -1, 0), TO_BODY)
 LOOK_ALIKES = {
@@ -111,9 +112,11 @@ LOOK_ALIKES = {
     "a thumb at the hip": [THUMBS_UP.moved(0, 2.2)],
     "a thumb on the table under a talking hand": [THUMBS_UP.moved(0, 1.3), mirrored(replace(GUARD, wrist=(-1.5, 2)))],
     "a finger on the lips": [Placed("right", INDEX_OUT, (-0.1, 1.1), (0, -1, 0), (1, 0, 0))],
+    "a finger on the chest": [Placed("right", INDEX_OUT, (-0.7, 1.9), (1, -0.4, 0.5), (0, 1, 0))],
     "a finger that hangs": [Placed("right", INDEX_OUT, (-1.2, 3.2), (0, 1, 0), TO_BODY)],
     "praying hands": [PRAYING, mirrored(PRAYING)],
     "two fingertips that meet": [MEETING, mirrored(MEETING)],
+    "hands that cup the chin": [CUPPED, mirrored(CUPPED)],
     "folded arms": [FOLDED, mirrored(FOLDED)],
     "a boxer's guard": [GUARD, mirrored(GUARD)],
     "a T upside down": [POSES["time_out"][0].moved(0, 1.1), POSES["time_out"][1]],
@@ -131,6 +134,11 @@ def test_two_palms_that_lean_apart_are_one_stop_and_no_crossed_arms():
 
 def test_crossed_arms_may_have_flat_hands():
     assert heard(shown([replace(hand, shape=OPEN) for hand in POSES["crossed_arms"]])) == ["crossed_arms"]
+
+
+def test_crossed_fists_count_when_their_sides_are_mistaken():
+    mistaken = [replace(hand, side=mirrored(hand).side, palm=TO_CAMERA) for hand in POSES["crossed_arms"]]
+    assert heard(shown(mistaken)) == ["crossed_arms"]
 
 
 def test_pointing_at_the_floor_is_a_point():

@@ -34,7 +34,10 @@ def reader(taught, tmp_path, monkeypatch):
 
 
 @each([(page, block) for page, block in blocks("sh|bash") if commands(block)])
-def test_the_commands_run(reader, block):
+def test_the_commands_run(reader, block, monkeypatch, tmp_path):
+    if "--builtin" in block:  # these need landmarks, so the real default holds
+        monkeypatch.undo()
+        monkeypatch.chdir(tmp_path / "reader")
     for command in commands(block):
         arguments = parse(command)
         if command[0] not in PARSED_ONLY and not any(map(is_camera, vars(arguments).get("sources", ()))):
@@ -43,7 +46,7 @@ def test_the_commands_run(reader, block):
 
 @each(blocks("python"))
 def test_the_python_runs(reader, block, monkeypatch, tmp_path):
-    if re.search("feed_hands|detector=", block):  # it brings its own hands, so the real default holds
+    if re.search("feed_hands|detector=|builtin", block):  # it brings its own hands, so the real default holds
         monkeypatch.undo()
         monkeypatch.chdir(tmp_path / "reader")
     if re.search("rclpy|behaviour|bimanual_ros.msg", block):

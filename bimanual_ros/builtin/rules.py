@@ -114,6 +114,8 @@ def point(hand: Hand) -> Margins:
     yield "the finger does not hang", _over(_angle(hand.fingers.index, DOWN), 25, ANGLE_SPREAD)
     if hand.place and (tip := hand.from_face(hand.pixel(TIPS[INDEX]))):
         yield "the finger is clear of the face", _over(math.hypot(*tip), 0.65, 0.25)
+        away = max(_under(hand.fingers.index[2], 0.1, 0.2), _over(abs(hand.place[0]), 0.9, 0.3))
+        yield "the finger does not point at the person's own chest", away
         aside = _over(abs(hand.place[0]), ASIDE, 0.5)  # as when pointing at the floor
         yield "the hand is above the waist, or out to the side", max(_higher_than(hand, WAIST), aside)
 
@@ -153,10 +155,9 @@ def crossed_arms(one: Hand, other: Hand) -> Margins:
     yield "the hands are side by side", _under(abs(left_y - right_y) / size, 0.7, 0.3)
     knuckles = math.dist(first.pixel(KNUCKLES[MIDDLE]), second.pixel(KNUCKLES[MIDDLE])) / size
     yield "the hands are apart", _over(knuckles, 0.6, 0.2)
-    # Uncrossed hands that lean apart show their palms. So, it seems, do crossed ones whose sides were mistaken.
-    exchanged = seen_crossed or max(first.fingers.facing, second.fingers.facing) < 0.3
-    fists = _under(max(sorted(hand.fingers.extensions)[2] for hand in (first, second)), CURLED, EXTENSION_SPREAD)
-    yield "each hand is on the other's side", 1.0 if exchanged else min(fists, _under(behind, 0.8, 0.4))
+    # A fist shows little of its side. Two that lean apart from nearly one point are crossed, whatever the tracker says.
+    fists = _under(max(*first.fingers.extensions, *second.fingers.extensions), CURLED, EXTENSION_SPREAD)
+    yield "each hand is on the other's side", 1.0 if seen_crossed else min(fists, _under(behind, 0.9, 0.4))
     yield "the hands are at the chest or higher", min(_higher_than(hand, CHEST) for hand in (first, second))
     if first.place and second.place:
         yield "the hands are before the body", _under(abs(first.place[0] + second.place[0]) / 2, 1.0, 0.4)

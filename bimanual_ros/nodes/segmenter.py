@@ -3,6 +3,7 @@
 from bimanual_ros.builtin.stage import segmenter_for
 from bimanual_ros.config import Config
 from bimanual_ros.errors import InputError, naming
+from bimanual_ros.pipeline import check_builtin
 from bimanual_ros.postures.stage import PostureStage
 from bimanual_ros.recognition.model import Model
 from bimanual_ros.recognition.segmenter import Segmenter
@@ -30,6 +31,7 @@ class SegmenterNode(ModelNode):
         self._released = True
         if self.config.graph.model or self.model_path.exists():
             self.model = graph.starting_model(self.model_path)
+        check_builtin(self.config)
         self._stage = segmenter_for(self.model, self.config.builtin.names)
         if self.model or self._stage.labels:
             self.config.fusion.check_labels(self._stage.labels)  # fusion's node never sees the model
