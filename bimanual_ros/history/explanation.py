@@ -189,7 +189,7 @@ def _advice(entry: Entry, tracks: PackedTracks, model: Model | None) -> Iterator
     command = f"bimanual correct {entry.id}"
     if label := next((each.label for each in (model.examples if model else ()) if each.name == entry.example_name), ""):
         yield f"It has been corrected to {label}. `{command} --undo` takes that back."
-    elif entry.reason:
+    elif entry.reason not in ("", "not armed"):
         yield f"If another gesture was meant, `bimanual explain {entry.id} --as LABEL` says why that failed."
         yield f"`{command} LABEL` teaches it."
     else:

@@ -31,7 +31,7 @@ class User:
     def show(self, images):
         """The gestures that were announced."""
         self._driver.afresh()
-        self._driver.connect(images[0]).play([*images, *[images[-1]] * 30])
+        self._driver.connect(images[0]).play([*[images[0]] * 15, *images, *[images[-1]] * 30])
         return [gesture.label for gesture in self._driver.gestures]
 
     def show_for_entry(self, images, kind):
@@ -89,20 +89,20 @@ def test_the_graph_runs_on_with_a_history_that_cannot_be_written_or_is_off(tmp_p
 
 
 def test_one_correction_mends_a_stranger_s_missed_sign_and_one_a_false_event(tmp_path, probe, shared_data):
-    """`sister` ends as `brother` does, and someone else signs it. It stands for their way of making that gesture."""
-    brother, sister, student, school = (sign(shared_data, name) for name in ("brother", "sister", "student", "school"))
+    """The sign `student` begins with `learn`, so another signer's `learn` stands for their way of making it."""
+    brother, sister, student, learn = (sign(shared_data, name) for name in ("brother", "sister", "student", "learn"))
     examples = [
         Example(label, "1", [each.tracks for each in Pipeline().run(recording(images))])
         for label, images in (("brother", brother), ("student", student))
     ]
     save_model(teach(examples), model := tmp_path / "signs.model")
-    # No untaught sign here passes at the default strictness.
-    with Stages(tmp_path, probe.namespace, model=model, image_topic="image", gesture_strictness="student=0.01"):
+    # `sister` ends as `brother` does. At the default strictness, whether it passes hangs on the detector's last digit.
+    with Stages(tmp_path, probe.namespace, model=model, image_topic="image", gesture_strictness="brother=0.03"):
         user = User(tmp_path, probe)
-        announced, missed = user.show_for_entry(sister, "rejection")
+        announced, missed = user.show_for_entry(learn, "rejection")
         assert announced == []
-        announced, false = user.show_for_entry(school, "event")
-        assert announced == ["student"]
-        assert "It is now announced as brother." in user.types("correct", missed, "brother")
+        announced, false = user.show_for_entry(sister, "event")
+        assert announced == ["brother"]
+        assert "It is now announced as student." in user.types("correct", missed, "student")
         assert "It is now ignored." in user.types("correct", false, "_none")
-        assert list(map(user.show, (sister, school, brother, student))) == [["brother"], [], ["brother"], ["student"]]
+        assert list(map(user.show, (learn, sister, brother, student))) == [["student"], [], ["brother"], ["student"]]
