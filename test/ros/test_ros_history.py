@@ -106,3 +106,10 @@ def test_one_correction_mends_a_stranger_s_missed_sign_and_one_a_false_event(tmp
         assert "It is now announced as student." in user.types("correct", missed, "student")
         assert "It is now ignored." in user.types("correct", false, "_none")
         assert list(map(user.show, (learn, sister, brother, student))) == [["student"], [], ["brother"], ["student"]]
+
+
+def test_a_replay_leaves_its_last_event_in_the_history_too(tmp_path, probe, model, bag):
+    with Stages(tmp_path, probe.namespace, model=model, source=bag, replay=True, rate=0) as stages:
+        assert stages.wait() == 0
+    events = [each for each in User(tmp_path, probe).history.entries()[0] if each.kind == "event"]
+    assert [(each.label, each.replayed) for each in events] == [(label, True) for label in scenario.SHOWN]
