@@ -26,7 +26,9 @@ def eigenspace(images: Array) -> Array:
 def quantise(points: Array, count: int) -> tuple[Array, Array]:
     """At most `count` codevectors, and each point's."""
     count = min(count, len(np.unique(points.round(2), axis=0)))
-    means = KMeans(count, n_init=1, max_iter=30, random_state=0).fit(points)
+    # Evenly along the movements. A random start differs between releases of scikit-learn, and so would the model.
+    start = points[((np.arange(count) + 0.5) * len(points) / count).astype(int)]
+    means = KMeans(count, init=start, n_init=1, max_iter=30).fit(points)
     return means.cluster_centers_, means.labels_
 
 
