@@ -1,6 +1,5 @@
 """The nodes of one process, their threads, and how they all end."""
 
-import os
 import threading
 import time
 from collections.abc import Callable
@@ -13,6 +12,7 @@ from rclpy.node import Node
 
 from bimanual_ros.config import Config
 from bimanual_ros.graph_settings import NAMESPACE
+from bimanual_ros.history.store import graph_folder
 from bimanual_ros.ros.links import Outlet
 from bimanual_ros.ros.options import Options
 from bimanual_ros.sources.opening import holds_tracks
@@ -35,8 +35,7 @@ class Member(Node):
 
     @property
     def own_folder(self) -> Path:
-        home = Path(os.environ.get("ROS_HOME") or "~/.ros").expanduser().absolute()
-        return home / "bimanual_ros" / self.get_namespace().strip("/")
+        return graph_folder(self.get_namespace())
 
     def connect(self) -> None:
         """Called once every node of the process exists."""

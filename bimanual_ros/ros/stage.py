@@ -85,7 +85,8 @@ class GraphNode(Member):
             topic.qos(self.replay),
             qos_overriding_options=OVERRIDABLE,
         )
-        return lambda: self.destroy_subscription(subscription)
+        # On its own thread, since Humble's executor fails if a subscription goes while it takes a message.
+        return lambda: self.graph.executor.create_task(self.destroy_subscription, subscription)
 
 
 class StageNode(GraphNode):

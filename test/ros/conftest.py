@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"  # messages then refuse a value of the wrong type, as Humble's always do
 pytest.importorskip("bimanual_ros.msg", reason="the ROS messages are not built; scripts/test builds them")
 
 import scenario

@@ -13,12 +13,14 @@ from rcl_interfaces.srv import DescribeParameters, SetParameters
 from rclpy.parameter import Parameter
 from rclpy.qos import ReliabilityPolicy
 from rosgraph_msgs.msg import Clock
-from running import Driver, Probe, Stages, stamp_of, until, value
+from running import ON_HUMBLE, Driver, Probe, Stages, stamp_of, until, value
 from scenario import REST
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
 from bimanual_ros.msg import Rejection
+from bimanual_ros.ros import image_subscription
 from bimanual_ros.ros.conversion import to_header, to_time
+from bimanual_ros.ros.image_topic import ImageTopic
 from bimanual_ros.sources.clock import SECOND, to_stamp
 
 SPREAD = scenario.images("spread")
@@ -224,6 +226,15 @@ def test_a_silent_camera_is_reported_leaves_no_hand_and_resumes(probe, driver):
     assert driver.labels(1) == ["spread"]
 
 
+def test_frames_come_where_rclpy_passes_no_message_info(probe, monkeypatch):
+    monkeypatch.setattr(image_subscription, "_GIVES_INFO", False)
+    driver, topic = Driver(probe, topic="plain"), ImageTopic(probe.node, "plain", lambda *_: None)
+    until(lambda: topic.next_frame(0) or driver.publisher.get_subscription_count())
+    frame = until(lambda: driver.publisher.publish(driver.message(REST)) or topic.next_frame(0.5))
+    assert np.array_equal(frame.image, REST)
+
+
+@pytest.mark.skipif(ON_HUMBLE, reason="Humble gives no publication numbers, by which lost images are counted")
 def test_a_graph_slower_than_the_camera_drops_the_oldest_frames_and_counts_them(probe, stages, driver):
     driver.send(REST)
     before = value(probe.status("camera"), "dropped")
