@@ -45,7 +45,7 @@ def test_markers_show_the_person_flat_or_in_metres_and_go_when_they_leave(tmp_pa
         flat = {(each.ns, each.id): each for array in arrays for each in array.markers if each.action == Marker.ADD}
         until(
             lambda: (
-                info.publish(CameraInfo(width=640, height=480, k=[600.0, 0, 320, 0, 600, 240, 0, 0, 1]))
+                info.publish(CameraInfo(width=640, height=480, k=np.array([600.0, 0, 320, 0, 600, 240, 0, 0, 1])))
                 or driver.send(images[0])
                 or ("operator", 0) in on_screen(arrays)
             )
