@@ -141,6 +141,10 @@ def test_crossed_fists_count_when_their_sides_are_mistaken():
     assert heard(shown(mistaken)) == ["crossed_arms"]
 
 
+def test_a_thumb_counts_over_a_half_open_index_finger():
+    assert heard(shown([replace(THUMBS_UP, shape=Shape((0.5, 1, 1, 1), "out"))])) == ["thumbs_up"]
+
+
 def test_pointing_at_the_floor_is_a_point():
     assert heard(shown([replace(POINT, wrist=(-2.0, 2.8), along=(-1, 1, 0))])) == ["point"]
 

@@ -91,7 +91,9 @@ def wave(hand: Hand) -> Margins:
 def _thumb(hand: Hand, way: Point, name: str, clearance: float, lean: float) -> Margins:
     fingers = hand.fingers
     yield f"the thumb stands clear {name} the fist", _over(clearance, 0, 0.12)
-    yield "the fingers are curled", _under(max(fingers.extensions), CURLED + 0.05, EXTENSION_SPREAD)
+    # A fist that comes toward the camera has a short palm, and its first fingers are read as half open.
+    curled = min(CURLED + 0.05 - sum(fingers.extensions) / 4, STRAIGHT + 0.15 - max(fingers.extensions))
+    yield "the fingers are curled", _over(curled, 0, EXTENSION_SPREAD)
     yield "the thumb is upright", _within(fingers.thumb[:2], way, lean)
     yield "the fist does not hang", _over(_angle(fingers.axis, DOWN), 45, ANGLE_SPREAD)
     yield "the hand is above the waist", _higher_than(hand, WAIST)
