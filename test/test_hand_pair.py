@@ -47,7 +47,7 @@ def test_a_missed_hand_is_kept_longer_at_contact_or_at_speed_but_not_for_ever():
 
 
 def test_a_still_pattern_with_a_middling_score_is_given_up():
-    assert 1 < lifetime(pair_of(tracklet(score=0.6)), hand=measured(score=0.6)) < 2
+    assert 1 < lifetime(pair_of(tracklet(score=0.6, right=3)), hand=measured(score=0.6, right=3)) < 2
     assert lifetime(pair_of(tracklet()), hand=measured()) == 3
 
 
@@ -56,6 +56,36 @@ def test_a_hand_that_the_network_leaves_for_the_other_is_measured_with_that_pain
     front, back = tracklet(300), tracklet(x=330 if x == 311 else 340, score=0.6)
     follow(pair_of(front, back), 0.4, hand=measured(300), masked=measured(x))
     assert (back.masked, back.missed) == (kept, not kept)
+
+
+@pytest.mark.parametrize(
+    ("other", "count"),
+    [
+        pytest.param({"y": 310}, 1, id="a forearm"),
+        pytest.param({"y": 310, "right": -4}, 2, id="a hand that holds the wrist"),
+        pytest.param({"y": 310, "angle": 1.5}, 2, id="a hand across the wrist"),
+        pytest.param({"x": 350, "y": 280}, 2, id="a hand beside it"),
+        pytest.param({"y": 390}, 2, id="beyond the elbow"),
+    ],
+)
+def test_a_forearm_is_no_second_hand(other, count):
+    assert len(follow(pair_of(tracklet(right=4), tracklet(**other)), 0.05).tracklets) == count
+
+
+@pytest.mark.parametrize(
+    ("looks", "speed", "beside", "kept"),
+    [
+        pytest.param({"score": 0.7}, 0, False, False, id="doubtful, still and of no side"),
+        pytest.param({"score": 0.7, "right": 3}, 0, False, True, id="of a clear side"),
+        pytest.param({"score": 0.7}, 0.5, False, True, id="moving"),
+        pytest.param({}, 0, False, True, id="sure"),
+        pytest.param({}, 0, True, False, id="sure, but beside a clear hand"),
+    ],
+)
+def test_what_a_blurred_hand_has_left_behind_is_soon_given_up(looks, speed, beside, kept):
+    hand = tracklet(**looks)
+    pair = follow(pair_of(hand, *[tracklet(100, right=4)] * beside), 0.2, speed, hand=measured(**looks))
+    assert (hand in pair.tracklets) == kept
 
 
 def test_palms_pressed_together_are_two_hands_since_their_wrists_are_apart():
@@ -127,9 +157,10 @@ def test_contact_is_remembered_for_a_while():
 
 
 def test_two_hands_are_accounted_for_through_a_moment_of_blur_but_no_longer():
-    pair = pair_of(tracklet(200, score=0.6), tracklet(400))
-    assert follow(pair, 0.2, hand=measured(200, score=0.6)).accounted_for and not pair.complete
-    assert not follow(pair, 0.45, hand=measured(200, score=0.6)).accounted_for
+    blurred = {"x": 200, "score": 0.6, "right": 3}
+    pair = pair_of(tracklet(**blurred), tracklet(400))
+    assert follow(pair, 0.2, hand=measured(**blurred)).accounted_for and not pair.complete
+    assert not follow(pair, 0.45, hand=measured(**blurred)).accounted_for and len(pair.tracklets) == 2
 
 
 @pytest.mark.parametrize("idle", [False, True])

@@ -52,7 +52,7 @@ def rising(planner, x, speed=4):
     return {time: plan for top in tops for time, plan in planner.run(1 / 60, changed(x, top, x + 60, top + 60)).items()}
 
 
-@pytest.mark.parametrize(("speed", "searches"), [(4, 5), (8, 7)])
+@pytest.mark.parametrize(("speed", "searches"), [(4, 4), (8, 7)])
 def test_a_rising_hand_is_searched_within_a_fifth_of_a_second_and_then_the_more_often_the_faster_it_is(speed, searches):
     plans = rising(Planner(), 440, speed)
     assert min(plans) < 0.2 and len(plans) == searches
@@ -72,7 +72,7 @@ def test_after_a_likely_palm_the_same_place_is_searched_again():
     planner = Planner()
     planner.run(0.3, ASIDE)
     assert not planner.run(0.1, ASIDE)
-    planner.search.look_again()
+    planner.search.expect_hand(0.4)
     assert planner.run(0.14, ASIDE)
 
 
@@ -127,9 +127,16 @@ def test_a_missed_hand_is_searched_for_at_its_place():
     assert 4 <= len(plans) <= 7 and all(holds(plan.window, 300, 240) for plan in plans.values())
 
 
-def test_behind_a_lone_hand_is_searched_until_it_has_been_still_a_while():
+def test_an_idle_hand_that_is_missed_on_its_way_down_is_let_go():
+    hand = tracklet()
+    hand.idle, hand._velocity = True, (0.0, 2 * SIZE)
+    hand.miss()
+    assert not Planner(hand).run(0.5)
+
+
+def test_behind_a_lone_hand_is_searched_ever_more_rarely_until_it_has_been_still_a_while():
     plans = Planner(tracklet()).run(2)
-    assert 3 <= len(plans) <= 4 and all(plan.behind for plan in plans.values())
+    assert np.diff(list(plans)) == pytest.approx([0.5], abs=0.02) and all(plan.behind for plan in plans.values())
     assert not Planner(advance(tracklet(), 0.01, speed=4)).run(0.5)
 
 
@@ -147,9 +154,7 @@ def test_a_followed_hands_own_change_is_searched_ever_more_rarely_except_after_c
 
 
 def test_beside_a_hand_that_may_cover_the_other_a_few_changes_are_searched_at_once():
-    hand = tracklet()
-    hand.idle = True
-    planner = Planner(hand)
+    planner = Planner(advance(tracklet(), 0.01, speed=4))
     planner.pair.last_contact = 0
     gaps = np.diff(list(planner.run(0.4, ASIDE)))
     assert gaps[:3] == pytest.approx(2 / 60) and min(gaps[3:]) > 0.06

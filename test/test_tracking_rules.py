@@ -151,3 +151,12 @@ def test_hands_that_pause_on_one_spot_have_gone_back_where_the_detector_is_unsur
         [[hand(320 - gap, 0.5), hand(320 + gap, -0.5)][:: order if n > 15 else 1] for n, gap in enumerate(gaps)]
     )
     assert at(seen[-1], 220)[0] == at(seen[0], 220)[0]
+
+
+@pytest.mark.parametrize(
+    ("evidence", "together", "state"), [(0.0, True, "occluded"), (-1.0, False, "hidden"), (-4.0, False, "occluded")]
+)
+def test_a_hand_is_behind_another_only_if_they_were_seen_together_or_are_of_two_sides(evidence, together, state):
+    first, front = hand(300, evidence, 1), hand(345, 4.0, 2)
+    seen = track([[first]] * 3 + [[replace(first, measured=together), front]] * 2 + [[front]] * 5)
+    assert sorted(each.state for each in seen[-1].hands) == [state, "visible"]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from bimanual_ros.records.detections import HandDetection
 from bimanual_ros.tracking.blob_occlusion.cues import SIMILAR_SHAPE
-from bimanual_ros.tracking.hand import FollowedHand
+from bimanual_ros.tracking.hand import CLEAR_SIDE, FollowedHand
 from bimanual_ros.tracking.identity import probability
 from bimanual_ros.tracking.rectangle import offset
 from bimanual_ros.tracking.silhouettes import is_blob, unlikeness
@@ -18,7 +18,6 @@ SUREST_WITHOUT_TRACKLET = 2.0  # log odds; when the networks have lost every han
 ANYWHERE = -3.0  # log likelihood of a hand that comes into view at no particular place
 JUMPED = -4.0  # log likelihood of a hand that was in view elsewhere a frame ago
 TWIN_GAP = 0.5  # hand sizes within which two detections may be of one hand
-CLEAR_SIDE = 1.5  # log odds from which a left and a right hand on one spot are two hands
 CLOSE_CALL = 12.0  # log odds below which shapes are compared too: fast hands can bounce between two frames
 SHAPE_WEIGHT = 6.0  # log odds for an unchanged silhouette
 

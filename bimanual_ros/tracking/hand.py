@@ -15,6 +15,9 @@ COASTING_TIME = 0.08  # s in which an unseen hand's velocity falls to 1/e
 VELOCITY_LIFE = 0.25  # s unseen, after which the old velocity says nothing
 FASTEST = 25.0  # hand sizes/s; a detection that would need more is another hand, or a cut in the video
 LEAP = 0.5  # hand sizes by which a fresh detection may differ from the last, however short the step
+SIDE_TIME = 1.5  # s in which the detector's opinion of a hand's side fades to 1/e
+CLEAR_SIDE = 1.5  # log odds from which that opinion is believed
+OTHER_SIDE = 5.0  # summed log odds; more than a few blurred readings give
 TETHER = 0.2  # hand sizes: a hand much further from the one in front of it would be seen
 
 
@@ -25,6 +28,8 @@ class FollowedHand:
         self.size = detection.size
         self.state: HandState = "visible"
         self.seen = time  # when there was last a sign of it
+        self._found = self._measured = time  # when the detector first and last really saw it
+        self.right_evidence = detection.right_evidence  # the detector's recent opinions, summed
 
     @property
     def box(self) -> Box:
@@ -56,7 +61,16 @@ class FollowedHand:
         else:
             self.rectangle.correct(detection.box, MEASUREMENT_VARIANCE if is_blob(detection) else LANDMARK_VARIANCE)
         self.size += (detection.size - self.size) * -math.expm1(-unseen / SIZE_TIME)
+        self.right_evidence *= math.exp(-unseen / SIDE_TIME)
+        if detection.measured and not detection.missed:
+            self.right_evidence, self._measured = self.right_evidence + detection.right_evidence, time
         self.detection, self.state, self.seen = detection, "visible", time
+
+    def is_other_than(self, front: "FollowedHand") -> bool:
+        """If the two were never seen together, this may be the same hand, misread while it was blurred."""
+        if self._measured >= front._found or abs(front.right_evidence) < CLEAR_SIDE:
+            return True
+        return self.right_evidence * math.copysign(1, -front.right_evidence) > OTHER_SIDE
 
     def hide(self, step: float, time: float) -> None:
         self.state = "hidden"

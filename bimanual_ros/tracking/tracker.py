@@ -145,7 +145,8 @@ class Tracker:
 
     def _miss(self, hand: FollowedHand, front: FollowedHand | None, step: float, time: float) -> None:
         may_be_covered = self._alarm and time - hand.seen <= self.settings.occluded_time
-        if front and may_be_covered and clearance(hand.box, front.box) < COVERING_MARGIN * front.size:
+        near = front and clearance(hand.box, front.box) < COVERING_MARGIN * front.size
+        if front and near and may_be_covered and (hand.state == "occluded" or hand.is_other_than(front)):
             hand.stay_behind(front, step)
         else:
             hand.hide(step, time)

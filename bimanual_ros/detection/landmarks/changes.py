@@ -88,7 +88,7 @@ class FreshChanges(Changes):
         return box
 
     def look_again(self) -> None:
-        """The last search was not in vain, so its change counts again."""
+        """Let change count again where it was just searched."""
         self._searched.clear()
 
 

@@ -22,12 +22,13 @@ ELSEWHERE = 0.7  # hand sizes; a hand that is further from both stacked tracklet
 CONTACT = 1.0  # hand sizes between the centres of hands that touch
 NEAR = 1.2  # hand sizes from a lost hand within which a new detection is that hand
 MASKED_JUMP = 0.4  # hand sizes; with the other hand painted over, the network will take a forearm for a hand
+FOREARM = 1.3  # hand sizes from the wrist to the elbow
+ALONG = math.cos(math.radians(45))  # a wrist bends no further from the forearm
 CLEAR_SIDE = 2.0  # log odds from which the network's left or right is believed
 CALM, CALM_AT_CONTACT = 4.0, 0.5  # hand sizes/s below which frames may be skipped
 CALMING_TIME = 0.09  # s; what seems a sudden halt may be a slip of the flow
 PARTING_TIME = 0.5  # s after contact in which the lower of those speeds applies
 COVER_TIME = 1.0  # s after contact in which a missing hand is expected behind the other
-DOUBT_TIME = 0.3  # s for which blur may leave a followed hand in doubt before another is sought
 GRACE, CONTACT_GRACE, LONGEST_GRACE = 0.15, 0.3, 1.0  # s for which flow carries a hand that the network misses
 UNCONVINCING_TIME = 1.5  # s for which a hand may be both doubtful and still
 
@@ -61,6 +62,19 @@ class HandPair:
             were_two = _are_opposite(weaker.right_evidence, stronger.right_evidence)
             if weaker.missed and not were_two and _is_same_hand(weaker.points, weaker.right_evidence, stronger):
                 self.tracklets = [stronger]
+        self.tracklets = [tracklet for tracklet in self.tracklets if not self._is_no_hand(tracklet)]
+
+    def _is_no_hand(self, tracklet: Tracklet) -> bool:
+        """The full network also sees a hand in a forearm, or in what a blurred hand has left behind, but of no side."""
+        if abs(tracklet.right_evidence) >= CLEAR_SIDE:
+            return False
+        others = [other for other in self.tracklets if other is not tracklet and other.sure]
+        if any(_is_forearm(tracklet, other) for other in others):
+            return True
+        halted = not tracklet.idle and tracklet.time - tracklet.moved > GRACE
+        sideless = abs(tracklet.measurement.right_evidence) < CLEAR_SIDE / 2
+        outdone = not tracklet.sure or any(abs(other.right_evidence) >= CLEAR_SIDE for other in others)
+        return tracklet.lively and halted and sideless and outdone and not self.touching()
 
     @property
     def complete(self) -> bool:
@@ -71,7 +85,7 @@ class HandPair:
     @property
     def accounted_for(self) -> bool:
         """Both hands were beyond doubt a moment ago, so whatever moves now is probably one of them."""
-        lately = sum(each.time - each.was_sure < DOUBT_TIME and not _may_be_picture(each) for each in self.tracklets)
+        lately = sum(each.lately_sure and not _may_be_picture(each) for each in self.tracklets)
         return lately == 2 and not (self._within(STACKED) or any(each.missed for each in self.tracklets))
 
     def is_calm(self, time: float) -> bool:
@@ -206,6 +220,16 @@ def _is_lost(tracklet: Tracklet, touching: bool, picture: Picture) -> bool:
         return True
     # A fast hand is too blurred for the networks, but not for flow.
     return time - max(tracklet.missed_since, tracklet.rushed) >= (CONTACT_GRACE if touching else GRACE)
+
+
+def _is_forearm(tracklet: Tracklet, hand: Tracklet) -> bool:
+    if abs(hand.right_evidence) < CLEAR_SIDE:
+        return False
+    (x, y), (wrist_x, wrist_y) = tracklet.centre, hand.points[WRIST].tolist()
+    sin, cos = math.sin(hand.angle), math.cos(hand.angle)
+    back, sideways = (y - wrist_y) * cos - (x - wrist_x) * sin, (x - wrist_x) * cos + (y - wrist_y) * sin
+    on_arm = 0 < back < FOREARM * hand.size and abs(sideways) < max(back, TWIN_WRISTS * hand.size)
+    return on_arm and abs(math.cos(tracklet.angle - hand.angle)) > ALONG
 
 
 def _is_clearly_elsewhere(measurement: Measurement, tracklets: list[Tracklet]) -> bool:

@@ -107,7 +107,7 @@ class Scene:
 
     def _try(self, palm: BoxDetection, networks: FrameNetworks) -> None:
         if palm.score >= LIKELY_PALM and not self.pair.near(palm):
-            self._search.look_again()
+            self._search.expect_hand(networks.picture.time)
         measurement = self._read(palm, networks)
         hand = Hand(
             *centre(bounds(measurement.points)),
@@ -124,6 +124,8 @@ class Scene:
             self.pair.steer(palm)
         elif odds >= LEAST_ODDS + _odds_against(hand, self.faces.known) and not self.pair.renew(measurement):
             self._admit(measurement, hand, networks)
+        if any(tracklet.sure and tracklet.measurement is measurement for tracklet in self.pair.tracklets):
+            self._search.found_hand()
 
     def _read(self, palm: BoxDetection, networks: FrameNetworks) -> Measurement:
         """Only the full network accepts blurred or rubbing hands, but it also accepts a table's leg."""

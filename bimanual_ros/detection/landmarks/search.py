@@ -28,10 +28,11 @@ PURSUING_GAP = 0.06  # replaces it while something keeps entering new places bes
 RIVAL_GAP = 0.06  # their hand is not followed while it rises, so each frame lost is part of a gesture
 EMERGING_GAP, EMERGING_TRIES = 0.03, 4  # replaces NEW_GAP for so many tries, while a hand may cover the other
 CLOSER_GAP = 0.03
-BEHIND_GAP = 0.25
-OVERLOOKED_GAP, LONGEST_OVERLOOKED_GAP = 0.6, 2.4  # it doubles while an arm keeps changing the picture
+BEHIND_GAP, LONGEST_BEHIND_GAP = 0.25, 1.0  # it doubles while there is no sign of a second hand
+OVERLOOKED_GAP, LONGEST_OVERLOOKED_GAP = 0.8, 2.4  # it doubles while an arm keeps changing the picture
 CONTACT_GAP = 0.2  # replaces OVERLOOKED_GAP after the hands have touched
 CONTACT_MEMORY = 1.5  # s after contact for which CONTACT_GAP applies
+EXPECTING_TIME = 0.6  # s in which a hand that was glimpsed on its way comes to where it can be read
 CLOSER_TIME = 1.0  # s after which a small change is worth a closer look again
 BEHIND_PATIENCE = 0.8  # s for which the search behind a still hand goes on
 
@@ -66,8 +67,9 @@ class Search:
         self._closer: list[Window] = []
         self._any_time = self._new_time = self._closer_time = -math.inf  # s
         self._behind_time = self._overlooked_time = self._size_time = -math.inf  # s
-        self._overlooked_gap = OVERLOOKED_GAP
-        self._emerging_tries, self._pursued = 0, -math.inf
+        self._overlooked_gap, self._behind_gap = OVERLOOKED_GAP, BEHIND_GAP
+        self._emerging_tries = 0
+        self._pursued = self._expected = -math.inf  # s
         self._size = 0.0  # px; 0 when unknown
 
     @property
@@ -97,9 +99,12 @@ class Search:
             self._any_time = picture.time
         return search
 
-    def look_again(self) -> None:
-        """Call this when a search has found something like a hand."""
-        self._new.look_again()
+    def expect_hand(self, time: float) -> None:
+        """Something like a hand was seen, and is not followed. For a while, no change is passed over."""
+        self._expected, self._behind_gap = time, BEHIND_GAP
+
+    def found_hand(self) -> None:
+        self._expected = -math.inf
 
     def _note_size(self, time: float) -> None:
         if self._pair.tracklets:
@@ -113,7 +118,8 @@ class Search:
         if not self._survey or picture.time - self._any_time < SURVEY_GAP:
             return None
         window, self._overlooked_time = self._survey.pop(0), picture.time
-        return SearchWindow(window, PALM_RESOLUTIONS[-1]) if self.nobody_in_view else self._zoomed(window)
+        unzoomed = self.nobody_in_view or window == picture.whole  # a hand may be of any size
+        return SearchWindow(window, PALM_RESOLUTIONS[-1]) if unzoomed else self._zoomed(window)
 
     def _for_rivals(self, picture: Picture, changed: Array, rivals: Sequence[Face]) -> SearchWindow | None:
         self._rivals.add(changed)
@@ -126,7 +132,9 @@ class Search:
         return box and self._around(box, picture, size)
 
     def _for_lost(self, picture: Picture) -> SearchWindow | None:
-        missed = [tracklet for tracklet in self._pair.tracklets if tracklet.missed]
+        missed = [each for each in self._pair.tracklets if each.missed and not (each.idle and each.sinking)]
+        if any(not each.idle or each.travelled for each in missed):
+            self._expected = picture.time
         # A fast hand is probably still too blurred for the networks.
         blurred = all(tracklet.speed > FAST for tracklet in missed)
         if not missed or picture.time - self._any_time < (NEW_GAP if blurred else LOST_GAP):
@@ -138,7 +146,7 @@ class Search:
         return place and self._around(square(*place, 0), picture)
 
     def _for_new(self, picture: Picture) -> SearchWindow | None:
-        covered = self._pair.may_cover(picture.time)
+        covered = self._pair.may_cover(picture.time) and not all(each.idle for each in self._pair.tracklets)
         gap = EMERGING_GAP if covered and self._emerging_tries < EMERGING_TRIES else NEW_GAP
         if self._new_time - self._pursued < NEW_GAP and not self.nobody_in_view:
             gap = min(gap, PURSUING_GAP)
@@ -146,10 +154,12 @@ class Search:
             return None
         self._new_time, face = picture.time, self._operator.face
         ignored = [square(*each.centre, OWN_CHANGE * each.size) for each in self._pair.tracklets if not each.missed]
-        if covered or not (face or self.nobody_in_view):
+        if covered:
+            self._behind_gap = BEHIND_GAP
+        if covered or picture.time - self._expected < EXPECTING_TIME or not (face or self.nobody_in_view):
             self._new.look_again()
         elif face:
-            arms = (_arm(each, face) for each in self._pair.tracklets if each.sure and each.travelled)
+            arms = (_arm(each, face) for each in self._pair.tracklets if each.travelled and each.lately_sure)
             ignored += [face.around(HEAD), *arms]
         box = self._change(self._new, picture, ignored, like=face)
         self._emerging_tries = self._emerging_tries + 1 if box and covered else 0
@@ -174,12 +184,12 @@ class Search:
     def _behind_a_hand(self, picture: Picture) -> SearchWindow | None:
         """Of two hands that touch, the palm network reports one."""
         time, tracklets = picture.time, [tracklet for tracklet in self._pair.tracklets if not tracklet.missed]
-        if len(tracklets) != 1 or time - self._behind_time < BEHIND_GAP or time - self._any_time < LOST_GAP:
+        if len(tracklets) != 1 or time - self._behind_time < self._behind_gap or time - self._any_time < LOST_GAP:
             return None
         (tracklet,) = tracklets
         if tracklet.idle or tracklet.speed > FAST or time - tracklet.moved > BEHIND_PATIENCE:
             return None
-        self._behind_time = time
+        self._behind_time, self._behind_gap = time, min(2 * self._behind_gap, LONGEST_BEHIND_GAP)
         return SearchWindow(Window(*tracklet.centre, SMALLEST_SPAN * tracklet.size), PALM_RESOLUTIONS[0], tracklet)
 
     def _for_overlooked(self, picture: Picture) -> SearchWindow | None:

@@ -32,6 +32,7 @@ LIVELY_TIME = 30.0  # s for which what has travelled is taken to be no picture
 STIRRED_TIME = 2.0  # the same after a change alone, which may be a passing arm's or a screen's
 FROZEN_TIME = 0.5  # s; a hand that is held up trembles more often, and one on a paused screen does not
 SURE_SCORE = 0.8
+DOUBT_TIME = 0.3  # s for which blur may leave a hand in doubt before another is sought in its stead
 MISSED_SCORE = 0.2  # reported while the network misses the hand and only flow or colour follow it
 MASKED_CREDIT = 0.6  # a score counts by this share if the other hand was painted over
 SAME_PALM, SAME_ANGLE = 0.28, 0.4  # hand sizes and rad within which a palm is this hand's
@@ -69,6 +70,7 @@ class Tracklet:
         self.travelled = False
         self.lively_until = -math.inf  # so long its last movement shows that it is no picture
         self._measurements = 0
+        self._disturbed = False  # since it was last seen it has travelled, or flow has lost it
         self._velocity = (0.0, 0.0)  # px/s, less the camera's
         self._patch: Patch | None = None
         self._colour: Array | None = None
@@ -87,6 +89,10 @@ class Tracklet:
         return self.credibility >= SURE_SCORE
 
     @property
+    def lately_sure(self) -> bool:
+        return self.time - self.was_sure < DOUBT_TIME
+
+    @property
     def steady(self) -> bool:
         """It is no longer new, and not missed."""
         return (self._measurements > 1 or self.idle) and not self.missed
@@ -99,6 +105,10 @@ class Tracklet:
     def resting(self) -> bool:
         """It is idle, and not on its way up."""
         return self.idle and self._velocity[1] > -TRAVELLING * self.size
+
+    @property
+    def sinking(self) -> bool:
+        return self._velocity[1] > TRAVELLING * self.size
 
     @property
     def frozen(self) -> bool:
@@ -139,11 +149,13 @@ class Tracklet:
         staleness += SCATTER_STALENESS * max(flow.scatter - SCATTER_NOISE, 0)
         self._staleness += staleness * (IDLE_PACE if self.idle else 1)
         if flow.mismatch > LOST_MISMATCH:
-            self._staleness, self._disturbed = self._staleness + 1, True
+            self._staleness += 1
         elif self.speed > FAST:
             self.rushed = self.time
-        if self._read_speed > BLURRING and self.speed < SETTLED * self._read_speed and not self.idle:
+        if self._read_speed > BLURRING and self.speed < SETTLED * self._read_speed:
             self._staleness += 1
+        if flow.mismatch > LOST_MISMATCH or max(self.speed, self._read_speed) > TRAVELLING:
+            self._disturbed = True
         if flow.mismatch:
             self._trembled = self.time
         if self.speed > MOVING:
@@ -168,9 +180,7 @@ class Tracklet:
             return rested if self.speed <= FAST else self.time - self._queried >= 2 * SHORTEST_GAP
         if self._measurements == 1 and not self.idle:  # a palm gives only a rough window
             return rested
-        if self.idle and self._disturbed:
-            return rested
-        if self.idle and self.speed < TRAVELLING and self.time - self._queried < IDLE_GAP:
+        if self.idle and not self._disturbed and self.time - self._queried < IDLE_GAP:
             return False
         return self._staleness >= (1 if rested else URGENT_STALENESS)
 
@@ -185,7 +195,7 @@ class Tracklet:
         )
         self.measurement, self.masked, self.angle = measurement, masked, pointing(measurement.points)
         self._seen, self.missed_since = self.time, None
-        self._disturbed: bool = False  # flow has lost the hand since
+        self._disturbed = False
         self._read_speed: float = self.speed
         self._queried = self.time
         self._place(measurement.points)

@@ -114,8 +114,9 @@ class LandmarkNetwork:
         points = cv2.transform(places[None, :, :2], placement)[0]
         depths = places[:, 2] * np.float32(self._depth_scale * window.side / LANDMARK_RESOLUTION)
         looks = appearance(layer[0]) if layer else NO_APPEARANCE
-        # MediaPipe calls this output "left", but expects a mirrored picture.
-        return Measurement(points, depths, float(presence[0]), log_odds(float(right[0])), looks)
+        # MediaPipe calls this output "left", but expects a mirrored picture. It also names the side of a mere blur.
+        score = float(presence[0])
+        return Measurement(points, depths, score, score**2 * log_odds(float(right[0])), looks)
 
 
 class Networks:
