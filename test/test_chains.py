@@ -15,7 +15,7 @@ from bimanual_ros.features.packed import PackedTracks, pack
 from bimanual_ros.features.ticks import TICK, Motion, resample
 from bimanual_ros.recognition.chains import emissions, viterbi
 from bimanual_ros.recognition.chains.background import background_for
-from bimanual_ros.recognition.chains.chains import TOGETHER, Chain, Chains, States
+from bimanual_ros.recognition.chains.chains import Chain, Chains, States
 from bimanual_ros.recognition.chains.estimation import parts
 from bimanual_ros.recognition.chains.motion import ASPECTS, Aligned, compare
 from bimanual_ros.recognition.chains.periods import period
@@ -55,11 +55,7 @@ def test_emissions_equal_their_plain_formula(seed, kind):
     for chain in chains:
         for mean, weights, idle in zip(chain.states.means, chain.states.weights, chain.states.idle, strict=True):
             hands = layout.heading_groups
-            missing = 1 + (emissions.MISSING_APART - 1) * weights[-1] * (np.hypot(*mean[-2:]) >= TOGETHER)
-            wrong = (
-                missing * weights[hands] * (1 - seen.present[0, :2])
-                + idle * seen.engaged[0, :2] * seen.weights[0, hands]
-            )
+            wrong = weights[hands] * (1 - seen.present[0, :2]) + idle * seen.engaged[0, :2] * seen.weights[0, hands]
             ratios = np.append(-emissions.WRONG_HANDS * hand_gain * wrong, 0)
             common = (
                 background_for(layout).discounts(np.array([mean, seen.values[0]]) / layout.value_widths).sum(axis=0)

@@ -173,6 +173,35 @@ def test_one_hand_of_a_two_handed_gesture_is_not_the_gesture():
     assert labels(model_of(), tracks_of(perform(halves, 5))) == []
 
 
+@pytest.mark.parametrize(
+    ("unseen", "expected"), [((-9, 0.4), 1), ((0.3, 0.7), 1), ((0.6, 9), 1), ((-9, 0.85), 0), ((0.15, 9), 0)]
+)
+def test_a_hand_may_be_lost_for_a_part_of_the_gesture_but_not_for_most_of_it(unseen, expected):
+    tracks, (span,) = shown("spread")
+    start, end = (span.start + share * (span.end - span.start) for share in unseen)
+    tracks = [
+        replace(frame, hands=tuple(hand for hand in frame.hands if hand.side == "right"))
+        if start < frame.moment.time < end
+        else frame
+        for frame in tracks
+    ]
+    assert labels(model_of(), tracks) == ["spread"] * expected
+
+
+def test_a_path_that_lingers_in_an_announced_gesture_does_not_swallow_the_next():
+    tracks, spans = shown("spread", "cross")
+    segmenter, fusion, found = Segmenter(model_of()), Fusion(), []
+    spread, cross = map(model_of().labels.index, ("spread", "cross"))
+    for event in map(segmenter.step, tracks):
+        if len(event.left) and event.left[cross] > 0:
+            for name in ("left", "right", "pair", "motion", "ago", "part_evidence", "part_shares"):
+                by_label = getattr(event, name).reshape(-1, len(TAUGHT))
+                by_label[:, spread] = by_label[:, cross]
+            event.duration[spread] = event.moment.time - event.ago[spread] - spans[0].start
+        found.append(fusion.step(event).gesture)
+    assert [gesture.label for gesture in found if gesture] == ["spread", "cross"]
+
+
 @pytest.mark.parametrize(("either_hand", "expected"), [(False, []), (True, ["wave"])])
 def test_the_other_hand_counts_only_if_taught_so(either_hand, expected):
     model = model_of(either_hand=either_hand)

@@ -30,6 +30,8 @@ _SPANS = np.array(
     + [(tip, tip + 4) for tip in (8, 12, 16)]
     + [(tip - 3, tip) for tip in (8, 12, 16, 20)]
 )
+THUMB_SPANS, SPREAD_SPANS = slice(0, 4), slice(11, 14)  # from its tip to the others, and between neighbouring tips
+FINGERS = Group("fingers", len(_SPANS), 0.45, 0.44, 0.31)
 _PALM_SPANS = np.array([(0, 5), (0, 9), (0, 13), (0, 17), (5, 17)])
 _FINGER_BONES = [(joint + 1, joint) for base in range(1, POINTS, 4) for joint in range(base, base + 3)]
 
@@ -88,7 +90,7 @@ LANDMARKS = _Landmarks(
     "landmarks",
     (
         Group("pose", 3 * POINTS, 0.68, 0.8, 0.28),
-        Group("fingers", len(_SPANS), 0.45, 0.44, 0.31),
+        FINGERS,
         Group("flexion", len(_FINGER_BONES), 1.5, 0.43, np.inf),
         Group("normal", 3, 0.4, 0.3, np.inf),
     ),

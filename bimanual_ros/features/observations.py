@@ -51,6 +51,10 @@ class Observations:
         columns = self.values, self.weights, self.present, self.engaged, self.appearances
         return Observations(*(column[rows] for column in columns))
 
+    def in_sight(self, layout: "Layout") -> Array:
+        """A column a hand: as `present`, but 0 in a gap between frames."""
+        return self.present[:, :PAIR] * (self.weights[:, layout.heading_groups] > 0)
+
     @classmethod
     def joined(cls, parts: Sequence["Observations"]) -> "Observations":
         return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))

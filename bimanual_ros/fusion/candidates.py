@@ -38,8 +38,8 @@ class Candidates:
         self.totals[which] = NO_EVIDENCE
         self.parts[:, which] = -np.inf
 
-    def offer(self, event: SegmentEvent, found: Weighed, earliest: Array) -> None:
-        """Take the hypotheses that are better, unless they mostly lie before `earliest`."""
+    def offer(self, event: SegmentEvent, found: Weighed, earliest: Array, spent: Array) -> None:
+        """Take the hypotheses that are better, unless they mostly lie before `earliest`, or start before `spent`."""
         ends = event.moment.time - event.ago.astype(float)
         starts, totals = ends - event.duration, found.totals
         cycle = event.duration / np.maximum(event.cycles, 1)
@@ -47,7 +47,7 @@ class Candidates:
         same = (np.abs(starts - self.starts) < SAME_START) & (event.cycles <= self.cycles)
         better = totals > np.where(same, self._peaks, self.totals) + BETTER
         next_time = ~same & (ends - self.ends > 0.8 * cycle) & (totals > 0)
-        taken = (better | next_time) & (ends - NEW_SHARE * cycle > earliest)
+        taken = (better | next_time) & (ends - NEW_SHARE * cycle > earliest) & (starts > spent)
         if taken.any():
             self.evidence[:, taken], self.parts[:, taken] = found.channels[:, taken], found.parts[:, taken]
             self.totals[taken] = self._peaks[taken] = totals[taken]

@@ -105,7 +105,7 @@ class Fusion:
         self._memory = self._prior
         self._leader = None
         self._announced = None
-        self._earliest = np.full(len(labels), -np.inf)
+        self._earliest, self._spent = np.full((2, len(labels)), -np.inf)
         self._woken = -np.inf
 
     def _hand_over(self, event: SegmentEvent) -> None:
@@ -118,7 +118,7 @@ class Fusion:
         now, candidates, announced = event.moment.time, self._candidates, self._announced
         candidates.expire(now, but=self._leader)
         if found:
-            candidates.offer(event, found, self._earliest)
+            candidates.offer(event, found, self._earliest, self._spent)
         if self._review_time == np.inf and candidates.totals.max() < NEGLIGIBLE:
             return
         going_on = announced and announced.lasting and now < announced.until
@@ -184,6 +184,8 @@ class Fusion:
         self._leader = None
         self._earliest[:] = announced.end
         self._earliest[announced.gesture] = -np.inf
+        if not announced.lasting:  # or a path that lingers in this stroke would swallow the next gesture
+            self._spent[announced.gesture] = (announced.start + announced.end) / 2
         if not self._candidates.cycles[announced.gesture]:
             self._candidates.drop(np.arange(len(self._earliest)) != announced.gesture)
         self._memory = remembered(self._root)

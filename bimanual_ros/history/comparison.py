@@ -110,11 +110,13 @@ def nearest(entry: Entry, tracks: PackedTracks, examples: Sequence[Example], opt
     chains = [chain_of(take, layout) for take in takes]
     seen, rows = ticks_with_motion(Example("", "", tracks))
     whole = stretch_of(tracks, *entry.span).seen
-    best, span, most = int(best_fits(Chains.of(chains), [whole], layout).argmax()), entry.span, -np.inf
+    fits = best_fits(Chains.of(chains), [whole], layout)[0]
+    best, span, most = int(fits.argmax()), entry.span, (-np.inf, -np.inf)
     for _, last, match in matches_in(Chains.of(chains), [seen], layout):
         start, end = rows["time"][[max(last + 1 - round(match.ticks), 0), last]].tolist()
-        if entry.span[0] <= (start + end) / 2 <= entry.span[1] and match.evidence.total > most:
-            best, span, most = match.chain, (start, end), match.evidence.total
+        likeness = fits[match.chain], match.evidence.total  # evidence saturates, so the fit chooses the example
+        if entry.span[0] <= (start + end) / 2 <= entry.span[1] and likeness > most:
+            best, span, most = match.chain, (start, end), likeness
     take = takes[best]
     number, way = ways[take.source]
     core, (taught, taught_rows) = take.ticks[take.core], ticks_with_motion(way)

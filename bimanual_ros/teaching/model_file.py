@@ -35,7 +35,7 @@ from bimanual_ros.teaching.training import teach
 
 FORMAT = "bimanual_ros model"
 FORMAT_VERSION = 3  # of the header and the examples
-FITTING_VERSION = 4  # raise it when fitted arrays change their meaning: older models are then taught again as they open
+FITTING_VERSION = 5  # raise it when fitted arrays change their meaning: older models are then taught again as they open
 FITTED = "fitted/"
 LONGEST_SHAPE = 10_000  # values that describe a hand; a large image embedding has 4,096
 DAMAGE = (

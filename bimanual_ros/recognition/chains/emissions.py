@@ -18,7 +18,6 @@ STEADY, STEADY_GAIN = 0.25, 1.7
 MISREAD = 0.075  # the density's floor, so that one wild group does not undo the others
 POSE_LEVELLING, USUAL_CEILING = 0.75, 0.8  # the share by which a pose's best fit is drawn to the usual one
 WRONG_HANDS = 0.42  # of a hand's gains, for one that is missing, or that takes part though it should not
-MISSING_APART = 3.0  # times that, where the other hand is too far away to cover it
 LEAST_KNOWN = 0.8  # of the gains; a chain that knows less of its hands proves less
 _HAND_OF_COST = np.tile(np.eye(PAIR + 1, PAIR, dtype=np.float32), 2)  # for a missing hand, then for an intruding one
 
@@ -48,8 +47,7 @@ class Emissions:
             / (self._weights.sum(axis=0) + 1e-6)
         )
         hand_cost = WRONG_HANDS * channel_gains[0] * share
-        apart = states.weights[:, -1] * ~states.together(layout)
-        missing = hand_cost * states.weights[:, layout.heading_groups].T * (1 + (MISSING_APART - 1) * apart)
+        missing = hand_cost * states.weights[:, layout.heading_groups].T
         costs = self._weights, missing, hand_cost * states.idle.T
         self._linear = np.concatenate([best * self._weights, *(-cost for cost in costs)], dtype=np.float32)
 
@@ -65,7 +63,7 @@ class Emissions:
         ratios *= self._weights[:, None]
         weights = self._to_channels * seen.weights[:, None, self._groups]
         known = seen.weights[:, self._layout.heading_groups]
-        wrong = np.concatenate([1 - seen.present[:, :PAIR] * (known > 0), seen.engaged[:, :PAIR] * known], axis=1)
+        wrong = np.concatenate([1 - seen.in_sight(self._layout), seen.engaged[:, :PAIR] * known], axis=1)
         # All but the distances is linear in what the tick shows, so it is one product.
         discounted = weights * self._background.discounts(values)[:, None, self._groups]
         linear = np.concatenate([weights, discounted, wrong[:, None] * _HAND_OF_COST], axis=2)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bimanual_ros.features.observations import Layout
+from bimanual_ros.features.observations import HEADING, Layout
 from bimanual_ros.geometry import Array
 from bimanual_ros.recognition.chains.chains import Chains
 from bimanual_ros.recognition.chains.motion import Comparison
@@ -23,8 +23,8 @@ class Scale(NamedTuple):
 
 
 # For one hand and for two. A pose has no motion to go by, so it must fit more closely.
-MOVING = Scale(9.3, -2.9), Scale(10.0, -2.3)
-HELD = Scale(20.0, -12.5), Scale(32.6, -18.8)
+MOVING = Scale(9.3, -2.7), Scale(10.0, -1.5)
+HELD = Scale(20.0, -12.2), Scale(32.6, -20.0)
 AGREEMENT = np.array([2.1, 1.7, 0.0, 0.0])  # this and the next are by aspect of motion
 MISMATCH = np.array([0.0, 1.1, 0.0, 2.2])
 USUAL_LENGTH = 8  # states
@@ -34,13 +34,18 @@ DETOUR_COST = 10.0  # for each unit of fit that the path lost on its way
 CYCLE_COST = 0.9  # one cycle of a movement that repeats proves less than a whole gesture
 CARRYING_ON_COST = 2.8  # for hands that go straight on to something else, as in talking or signing
 CONTACT_ALLOWANCE = 2.5  # for hands that are together throughout, since those are read less well
+STILLNESS = np.array([0.0, 0.0, 0.0, 2.0])  # by aspect: fingers that should have moved
+DETAIL_COSTS = np.array([[1.35, 0.0, 0.7, 0.0], [1.5, 5.0, 0.0, 0.8]])  # by DETAILS, for a movement and for a pose
+LEADING = 0.5  # the share by which the hand that moves more counts more, and the supporting one less
+LEAD_SHARPNESS = 8.0  # for the difference of the hands' speeds over their sum
 PAIR_SHARE = 0.5  # of a hand's
 
 # Against a near miss: the gesture's hand shapes, withdrawn, held, backwards or moved another way.
-MOTION_BASE = 5.6
+MOTION_BASE = 6.2
 MOTION_AGREEMENT = np.array([0.9, 0.0, 0.0, 0.0])
 MOTION_MISMATCH = np.array([0.0, 5.2, 2.5, 0.0])
 MOTION_STILLNESS = np.array([0.8, 0.0, 1.6, 0.0])
+MOTION_DETAILS = np.array([0.0, 0.0, 0.0, 1.2])  # a near miss keeps the very same contact, and another person does not
 TRANSIT_COST = 4.0  # for hands that are on their way to or from rest
 DAWDLING_COST = 5.0  # for the squared log of the path's duration over the example's, where it is longer
 HURRYING_COST = 2.2  # the same, where it is shorter
@@ -56,6 +61,7 @@ class Measures:
     chains: Array
     fits: Array  # states x channels; 0 in the padding
     motion: Comparison
+    details: Array  # their deviations
     ticks: Array  # that it took
     detours: Array  # the fit that it lost by hurrying, and by ticks between its states that fitted poorly
     carried_on: Array
@@ -91,7 +97,12 @@ class Weigher:
         self._in_part = (in_part * chains.unpadded[..., None]).astype(np.float32)
         self._part_shares = self._in_part.sum(axis=1) / count[:, None]
         self._shares = self._channels[..., None] * self._part_shares[:, None]
-        self._scales, self._bases = np.array([*MOVING, *HELD])[2 * chains.held + paired].T
+        scales, self._bases = np.array([*MOVING, *HELD])[2 * chains.held + paired].T
+        speeds = layout.magnitudes(chains.states.means, HEADING) * chains.states.weights[:, layout.heading_groups]
+        left, right = chains.chain_means(speeds.T)
+        lead = LEADING * paired * moving * np.tanh(LEAD_SHARPNESS * (left - right) / (left + right + 0.05))
+        self._scales = (scales[:, None] * (1 + np.outer(lead, (1, -1, 0))))[..., None]
+        self._detail_costs = DETAIL_COSTS[chains.held.astype(int)]
         self._bases += moving * (
             CONTACT_ALLOWANCE * paired * chains.chain_means(chains.states.together(layout).astype(float))
             - LENGTH_COST * np.log(count / USUAL_LENGTH)
@@ -107,9 +118,10 @@ class Weigher:
         fits = measures.fits.transpose(0, 2, 1) @ in_part / count[:, None, None]
         courses = (motion.agreement @ AGREEMENT - motion.mismatch @ MISMATCH).transpose(0, 2, 1) @ in_part
         shortfalls = np.maximum(POOR_FIT * self._part_shares[own] - fits.sum(axis=1), 0)
-        parts = fits * self._scales[own, None, None] + courses * moving[:, None, None]
+        parts = fits * self._scales[own] + courses * moving[:, None, None]
         parts -= POOR_FIT_COST * channels * shortfalls[:, None]
-        common = self._bases[own] - moving * (CARRYING_ON_COST * measures.carried_on + DETOUR_COST * measures.detours)
+        costs = CARRYING_ON_COST * measures.carried_on + DETOUR_COST * measures.detours + motion.stillness @ STILLNESS
+        common = self._bases[own] - moving * costs - (measures.details * self._detail_costs[own]).sum(axis=1)
         # A hand that should keep out has no part of its own, so its intrusion counts against all the others.
         common += (parts * (channels == 0)).sum(axis=(1, 2))
         parts = parts * (shares > 0) + common[:, None, None] * shares
@@ -127,4 +139,4 @@ class Weigher:
             + np.where(pace > 0, DAWDLING_COST, HURRYING_COST) * pace**2
             + FADING_COST * np.maximum((fits * self._fading[own, : fits.shape[1]]).sum(axis=1), 0)
         )
-        return MOTION_BASE - costs
+        return MOTION_BASE + measures.details @ MOTION_DETAILS - costs

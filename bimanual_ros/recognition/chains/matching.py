@@ -9,8 +9,10 @@ import numpy as np
 from bimanual_ros.features.observations import PAIR, Layout, Observations
 from bimanual_ros.geometry import Array
 from bimanual_ros.recognition.chains.chains import Chains
+from bimanual_ros.recognition.chains.details import deviations
 from bimanual_ros.recognition.chains.emissions import Emissions
 from bimanual_ros.recognition.chains.evidence import Evidence, Measures, Weigher
+from bimanual_ros.recognition.chains.lost_hands import with_lost_hands
 from bimanual_ros.recognition.chains.motion import Aligned, carried_on, compare
 from bimanual_ros.recognition.chains.viterbi import Paths
 
@@ -38,6 +40,10 @@ class Matcher:
         self._terms = np.zeros((self.paths.memory, PAIR + 1, len(self._means)), np.float32)
         self._values = np.zeros((self.paths.memory, len(layout.value_widths)), np.float32)
         self._weights = np.zeros((self.paths.memory, len(layout.groups)), np.float32)
+        self._in_sight = np.zeros((self.paths.memory, PAIR), np.float32)
+        paired = self._weigher.hands[chains.chain_of_state].all(axis=1, keepdims=True)
+        self._needed = chains.states.weights[:, layout.heading_groups] * paired
+        self._apart = chains.states.weights[:, -1] * ~chains.states.together(layout)
         # A pose is weighed while it is held. A cycle is followed by the next, which says nothing about it.
         self._lookaheads = np.where(chains.held, 0, np.where(chains.cycles, 1, LOOKAHEAD))
         self._out_of_sight = np.where(np.arange(LOOKAHEAD)[:, None] < self._lookaheads, 0, -np.inf)
@@ -57,6 +63,7 @@ class Matcher:
         self._now, self._new = self._now + len(ticks), len(ticks)
         rows = self._rows(np.arange(len(ticks))[::-1])
         self._terms[rows], self._values[rows], self._weights[rows] = terms, values, ticks.weights
+        self._in_sight[rows] = ticks.in_sight(self._layout)
         self.end_fits = np.concatenate([self.end_fits[-LOOKAHEAD - 1 :], self.paths.advance(terms.sum(axis=1))])
 
     def recent_fits(self, ticks: int) -> Array:
@@ -131,8 +138,11 @@ class Matcher:
             chains.cycles[own] == 0
         )
         detours = fits.sum(axis=(1, 2)) / count - self.end_fits[-1 - ago, own]
+        fits = with_lost_hands(fits, self._in_sight[rows], self._needed[states] * real, self._apart[states])
         ticks = entered[:, 0] - ago + chains.ticks[own] / count
-        return Measures(own, fits, compare(aligned, layout), ticks, detours, going_on)
+        motion = compare(aligned, layout)
+        details = deviations(motion.offsets, aligned.weights.sum(axis=1) / count[:, None], layout)
+        return Measures(own, fits, motion, details, ticks, detours, going_on)
 
     def _rows(self, agos: Array) -> Array:
         return (self._now - agos) % len(self._terms)

@@ -30,6 +30,7 @@ class Aligned:
 class Comparison:
     """Each array has a row a path."""
 
+    offsets: Array  # what was taken out: the mean values less the chain's, in widths
     agreement: Array  # states x channels x aspects; an aspect's add up to 1 at most, and to -1 for opposite courses
     mismatch: Array  # the same; an aspect's add up to 0 for equal courses, and to 1 for unrelated ones
     stillness: Array  # by aspect, the log of how much less the hands moved than the chain's
@@ -56,7 +57,8 @@ def compare(aligned: Aligned, layout: Layout) -> Comparison:
     paths, states, _ = weights.shape
     totals = weights.sum(axis=1, keepdims=True)
     shares = (weights / (totals + 1e-6)).take(layout.group_of_value, axis=2)
-    courses = aligned.values - centred * np.einsum("bpsv,psv->bpv", aligned.values, shares)[:, :, None]
+    means = np.einsum("bpsv,psv->bpv", aligned.values, shares)
+    courses = aligned.values - (centred * means)[:, :, None]
     squares = np.concatenate([courses[:1] * courses[1:], courses * courses]) @ in_group
     products = ((squares * weights) @ selection).reshape(3, paths, states, PAIR + 1, -1)
 
@@ -74,6 +76,7 @@ def compare(aligned: Aligned, layout: Layout) -> Comparison:
     excess = np.maximum(vertical[0] - vertical[1] - VERTICAL_MARGIN, 0)
     speeds = np.sqrt(squares[1].take(layout.heading_groups, axis=2)) * hand_weights
     return Comparison(
+        offsets=means[0] - means[1],
         agreement=2 * crossed / power,
         mismatch=(own + taught - 2 * crossed) / power,
         stillness=np.maximum(np.log((taught_power + noise) / (own_power + noise)), 0),

@@ -11,7 +11,7 @@ from bimanual_ros.recognition.chains.matching import best_evidence
 from bimanual_ros.recognition.chains.takes import Take
 
 READY = 3  # ticks into the stroke, by which the hands have settled in their starting place
-HANDICAP, HARMLESS = 0.12, -3.0  # of the evidence that a near miss has, above so little
+HANDICAP, HARMLESS = 0.16, -3.0  # of the evidence that a near miss has, above so little
 
 
 def near_miss_handicap(chain: Chain, take: Take, layout: Layout) -> float:

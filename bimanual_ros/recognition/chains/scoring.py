@@ -21,8 +21,9 @@ SLOWEST = 2.0  # times the example's duration; a slower path is not waited for
 ASTRAY = 3  # ticks in a row that its state does not fit, after which a path is only lingering
 LEAST_COMPLETION = 0.25  # for a path to count as under way
 # A step costs hardly more for several ticks than for one, so ticks are gathered until a decision may be due.
-GATHERED_AT_REST, GATHERED_UNDER_WAY, GATHERED_IN_DOUBT = LOOKAHEAD + 1, LOOKAHEAD + 1, 2
-IN_SIGHT = 0.3  # the fit from which a pose or a cycle that is nearly through is followed closely
+GATHERED, GATHERED_IN_DOUBT = LOOKAHEAD + 1, 2
+POSE_IN_SIGHT, CYCLE_IN_SIGHT = 0.5, 0.3  # fits from which one that is nearly through is followed closely
+FOUND = 0.7  # evidence from which a gesture is announced by default
 LASTING = 0.8  # s without evidence, after which a gesture is found afresh
 DOUBT = 0.3  # s after a gesture first has evidence, in which its rivals are followed closely
 
@@ -40,14 +41,11 @@ class ChainScorer:
         self._gesture_of_state = self._gestures[chains.chain_of_state]
         self._held = chains.held[self._first_chains].astype(np.float32)
         # A pose or a cycle is announced as soon as it ends, so there is no lookahead in which to notice that.
-        to_go = (chains.lasts[chains.chain_of_state] - np.arange(len(under_way))) * (1 + (chains.cycles > 0))[
-            chains.chain_of_state
-        ]
-        lasting = (chains.held | (chains.cycles > 0))[chains.chain_of_state]
-        self._closing = np.flatnonzero(
-            lasting & (to_go <= GATHERED_UNDER_WAY + 1) & (chains.completion > LEAST_COMPLETION)
-        )
-        self._gathered_at_rest = GATHERED_UNDER_WAY if chains.held.any() else GATHERED_AT_REST
+        to_go = chains.lengths[chains.chain_of_state] - 1 - chains.places
+        held, cyclic = chains.held[chains.chain_of_state], chains.cycles[chains.chain_of_state] > 0
+        self._closing = np.flatnonzero((held | cyclic) & under_way & (to_go < LOOKAHEAD))
+        self._closing_ticks = np.where(held, GATHERED_IN_DOUBT, to_go)[self._closing]
+        self._in_sight = np.where(held, POSE_IN_SIGHT, CYCLE_IN_SIGHT)[self._closing]
         self._entwined = ExemplarScorer(Exemplars.from_arrays(fitted)) if "exemplar_firsts" in fitted else None
         self.clear()
 
@@ -88,19 +86,19 @@ class ChainScorer:
         return hypotheses
 
     def _ticks_to_gather(self, hypotheses: Hypotheses, now: float) -> int:
-        found = hypotheses.evidence.sum(axis=0) > 0
+        found = np.minimum(hypotheses.evidence.sum(axis=0), hypotheses.motion) > FOUND
         self._found_since[found & (now - self._found_at > LASTING)] = now
         self._found_at[found] = now
         fresh = (self._found_since <= now) & (now - self._found_since < DOUBT)
-        awaited = (now - self._found_at > LASTING)[self._gesture_of_state[self._closing]]
-        nearing = awaited & (self._matcher.paths.fits()[self._closing] > IN_SIGHT)
-        under_way = hypotheses.unfinished.max() > 0
-        if nearing.any() or (fresh.any() and (under_way or self._held[fresh].any())):
-            return GATHERED_IN_DOUBT
-        fit, ticks = max(self._matcher.pending, default=(0, 0))
-        if fit > EVEN_FIT:
-            return ticks
-        return GATHERED_UNDER_WAY if under_way or hypotheses.cycles[found].any() else self._gathered_at_rest
+        fit, until_settled = max(self._matcher.pending, default=(0, 0))
+        ticks = until_settled if fit > EVEN_FIT else GATHERED
+        if fresh.any() and (hypotheses.unfinished.max() > 0 or self._held[fresh].any()):
+            ticks = min(ticks, GATHERED_IN_DOUBT)
+        if len(self._closing):
+            awaited = (now - self._found_at > LASTING)[self._gesture_of_state[self._closing]]
+            nearing = awaited & (self._matcher.paths.fits()[self._closing] > self._in_sight)
+            ticks = int(self._closing_ticks.min(where=nearing, initial=ticks))
+        return ticks
 
     def _hypotheses(self, found: list[tuple[Match, float]], now: float) -> Hypotheses:
         """`found` are matches, each with how long ago the tick was that settled it. A gesture keeps its best."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bimanual_ros.features.observations import HEADING, PAIR, TRAJECTORY, Layout, Observations, layout_for
-from bimanual_ros.features.ticks import Motion
+from bimanual_ros.features.ticks import TICK, Motion
 from bimanual_ros.geometry import Array
 from bimanual_ros.recognition.chains.periods import period
 from bimanual_ros.recognition.examples import Example, thinned
@@ -16,6 +16,8 @@ from bimanual_ros.recognition.strokes import longest_run, stroke, ticks_of
 MOST_TAKES = 80  # of one gesture; more add time and little else
 STROKE_MARGIN, CYCLE_MARGIN = 8, 1  # ticks around a take, in which another take's chain may look for it
 SHORTEST_CYCLES = 12  # ticks; a take has several cycles that are quicker, since a glimpse proves little
+# Hands that rub each other are read erratically, which hides much of their period.
+RUBBING_GAIN, RUBBING_SHARE, LONGEST_CONTACT = 2.0, 0.25, 2.5  # times its clarity; of the time that they touch; s
 TAKES_PART = 0.35  # of a take's time that a hand must be engaged
 POSE_DRIFT, POSE_HEADING = 0.35, 0.3  # how far a held hand may stray, in widths, and how fast
 SHORTEST_HOLD, TREMOR = 8, 0.1  # ticks; and s for which it may seem to stray
@@ -40,6 +42,7 @@ def cut_takes(examples: Sequence[tuple[int, Example]]) -> list[Take]:
         ticks, rows = ticks_with_motion(example)
         strokes.append((source, ticks, stroke(ticks, rows)))
     periods, clarities = np.array([period(ticks[core], layout) for _, ticks, core in strokes]).T
+    clarities *= [RUBBING_GAIN if _rubs(ticks[core], layout) else 1 for _, ticks, core in strokes]
     if np.median(clarities) > 1:
         periods[clarities <= 1] = np.median(periods[clarities > 1])
         return _spread(_cycles(strokes, periods, layout))
@@ -53,6 +56,12 @@ def cut_takes(examples: Sequence[tuple[int, Example]]) -> list[Take]:
 def ticks_with_motion(example: Example) -> tuple[Observations, Array]:
     ticks, rows = ticks_of(example)
     return Motion(layout_for(example.packed.kind)).added(ticks), rows
+
+
+def _rubs(stroke: Observations, layout: Layout) -> bool:
+    """Whether hands that are read one by one stay on each other for longer than any single stroke takes."""
+    together = stroke.engaged[:, PAIR].mean() > RUBBING_SHARE
+    return layout.kind.has_key_points and together and len(stroke) * TICK > LONGEST_CONTACT
 
 
 def _taking_part(ticks: Observations, core: slice, layout: Layout) -> Array:
