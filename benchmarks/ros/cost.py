@@ -21,6 +21,7 @@ from bimanual_ros.sources.opening import open_source
 
 MOST_MEMORY = 300  # MB
 READY_WITHIN = 3  # s
+MOST_SHARE = 0.4  # of the peer's CPU
 
 
 def usage(process):
@@ -75,8 +76,9 @@ def main():
         listening = 1000 * listening_seconds(folder, probe, video, arguments.model) / frames
         ready = statistics.median(readiness(folder, video, arguments.model) for _ in range(3))
     print(f"ms of CPU a frame: peer {theirs:.2f}, graph {ours:.2f}, graph on a driver's topic {listening:.2f}")
+    print(f"the graph takes {ours / theirs:.0%} of the peer's CPU, or {listening / theirs:.0%} on a driver's topic")
     print(f"peak memory {graph[0][1]:.0f} MB; first hands {ready:.2f} s after the process starts")
-    raise SystemExit(ours >= theirs or graph[0][1] > MOST_MEMORY or ready > READY_WITHIN)
+    raise SystemExit(ours > MOST_SHARE * theirs or graph[0][1] > MOST_MEMORY or ready > READY_WITHIN)
 
 
 if __name__ == "__main__":
