@@ -5,6 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 LOG_FORMAT = "bimanual: %(message)s"
+_NOT_UTF8 = r"\ud800-\udfff"  # Python holds such bytes of a name as surrogates, which cannot be encoded
+_CONTROLS = r"\x00-\x06\x08\x0b-\x1f\x7f-\x9f"  # a terminal obeys them; bell, tab and newline do no harm
+_UNPRINTABLE = re.compile(f"[{_NOT_UTF8}{_CONTROLS}]")
 
 
 class InputError(Exception):
@@ -20,12 +23,12 @@ class InputError(Exception):
 
 
 def printable(text: str) -> str:
-    r"""Python holds a name's bytes that are not UTF-8 as surrogates, which no output takes. Write them like \xe9."""
-    return re.sub("[\ud800-\udfff]", lambda byte: f"\\x{ord(byte[0]) & 0xFF:02x}", text)
+    r"""Writes like \xe9 what no output should be given as it is. Names and labels come from files that others made."""
+    return _UNPRINTABLE.sub(lambda letter: f"\\x{ord(letter[0]) & 0xFF:02x}", text)
 
 
 def check_utf8(name: str, what: str) -> None:
-    if printable(name) != name:
+    if re.search(f"[{_NOT_UTF8}]", name):
         raise InputError(f"{what} must be UTF-8, and {name} is not; rename it")
 
 

@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import struct
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -18,6 +19,8 @@ from bimanual_ros.errors import InputError
 from bimanual_ros.sources.definitions import current_types
 from bimanual_ros.sources.encodings import ImageDecoder
 from bimanual_ros.sources.opening import open_source
+from bimanual_ros.teaching.model_file import load_examples, save_model
+from bimanual_ros.teaching.training import teach
 
 CORNERS = np.kron(np.array([[30, 90], [150, 220]], np.uint8)[..., None], np.ones((32, 48, 3), np.uint8))
 LATIN = os.fsdecode(b"caf\xe9")
@@ -280,3 +283,15 @@ def test_every_command_works_among_names_that_are_not_utf8(tmp_path, taught, mon
     assert "caf\\xe9.mkv: No such file" in said("run", f"{LATIN}.mkv", "--model", model, status=1)
     shutil.move("examples/clap", f"examples/{LATIN}")
     assert "a label must be UTF-8" in said("train", "examples", "-o", model, status=1)
+
+
+def test_escape_codes_in_labels_and_file_names_do_not_reach_the_terminal(taught, tmp_path, monkeypatch, capsys):
+    code, shown = "\x1b[2J\x9b\r", r"\x1b[2J\x9b\x0d"
+    monkeypatch.chdir(shutil.copytree(taught, tmp_path / "here"))
+    examples = [replace(each, label=each.label + code) for each in load_examples("gestures.model")]
+    save_model(teach(examples), "shared.model")
+    shutil.move("session.mp4", f"{code}.mp4")
+    for words in (["gestures", "shared.model"], ["run", f"{code}.mp4", "--model", "shared.model"], ["gestures", code]):
+        main(words)
+        said = "".join(capsys.readouterr())
+        assert shown in said and said.replace("\n", "").isprintable()
