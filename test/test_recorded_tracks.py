@@ -156,6 +156,19 @@ def test_bad_hands_are_refused_with_their_frame(tmp_path, hands, cause):
         read(write_tracks(tmp_path / "bag", [frame(), frame(1, hands)]))
 
 
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"face": (0, 0, 0, 0)}, "a face that is no rectangle"),
+        ({"face": (50, 0, 0, 50)}, "a face that is no rectangle"),
+        ({"width": 0}, "a picture of 0x480 px"),
+    ],
+)
+def test_a_view_that_nothing_can_be_measured_in_is_refused_with_its_frame(tmp_path, change, cause):
+    with pytest.raises(InputError, match=f"^{tmp_path}/bag: frame 1 has {cause}"):
+        read(write_tracks(tmp_path / "bag", [frame(), frame(1, view=replace(VIEW, **change))]))
+
+
 def test_every_field_comes_back(tmp_path):
     own = replace(VIEW, face=None, hand_kind=HandKind("own", (Group("all", 63, 0.3),)))
     frames = [frame(), frame(1, (replace(HAND, appearance=LEVELS[:0], missed=True),), view=own), frame(2, ())]

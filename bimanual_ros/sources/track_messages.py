@@ -105,6 +105,10 @@ def _fault(tracks: HandTracks) -> str:
     view, kind = tracks.view, tracks.view.hand_kind
     if len(_SIDES.intersection(hand.side for hand in tracks.hands)) < len(tracks.hands):
         return f"hands of the sides {[hand.side for hand in tracks.hands]}, not at most one left and one right"
+    if min(view.width, view.height) < 1:
+        return f"a picture of {view.width}x{view.height} px"
+    if (face := view.face) and (face[0] >= face[2] or face[1] >= face[3]):
+        return f"a face that is no rectangle, {face}"
     numbers = [tracks.moment.time, *view.upright.flat, *view.camera_motion.flat, *(view.face or ())]
     for hand in tracks.hands:
         lengths = len(hand.shape), len(hand.silhouette), len(hand.appearance) or kind.appearance_length
