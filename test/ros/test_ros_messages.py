@@ -63,7 +63,8 @@ def assert_same(one, other):
         for pair in zip(one, other, strict=True):
             assert_same(*pair)
     elif isinstance(one, np.ndarray):
-        np.testing.assert_array_equal(one, other, strict=bool(one.size))
+        np.testing.assert_array_equal(one, other)
+        assert not one.size or (one.shape, one.dtype) == (other.shape, other.dtype)
     else:
         assert one == other
 
