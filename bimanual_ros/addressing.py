@@ -14,7 +14,7 @@ import yaml
 from bimanual_ros.declarations import DECLARATIONS, NODES, SETTINGS_CLASSES, nearest, no_such_setting, parse_value
 from bimanual_ros.errors import InputError, naming
 from bimanual_ros.graph_settings import NAMESPACE
-from bimanual_ros.parameter_files import Entry
+from bimanual_ros.parameter_files import ParameterEntry
 
 ROS_PARAMETERS = ("use_sim_time", "qos_overrides", "start_type_description_service")  # every node has these
 # Other packages use these names too: TurtleBot 4's `model` is "standard" or "lite".
@@ -32,11 +32,11 @@ class _Found:
     name: str
     key: str  # of a mapping such as a value for each gesture; otherwise empty
     value: Any
-    entry: Entry
+    entry: ParameterEntry
 
 
 def settings_in(
-    entries: Sequence[Entry], namespace: str, *, shared: bool = False, renamed: Iterable[str] = ()
+    entries: Sequence[ParameterEntry], namespace: str, *, shared: bool = False, renamed: Iterable[str] = ()
 ) -> dict[str, Any]:
     """The settings of the graph in `namespace`. Entries are `shared` if other nodes get them too.
 
@@ -66,11 +66,11 @@ def settings_in(
     return values
 
 
-def unknown_names(entries: Iterable[Entry]) -> set[str]:
+def unknown_names(entries: Iterable[ParameterEntry]) -> set[str]:
     return {_split(entry)[0] for entry in entries} - {*DECLARATIONS, *ROS_PARAMETERS}
 
 
-def _split(entry: Entry) -> tuple[str, str]:
+def _split(entry: ParameterEntry) -> tuple[str, str]:
     """The setting's name, and the key within it. Outside ROS's sections, headings may stand before the name."""
     names = [key.partition(".")[0].lower().replace("-", "_") for key in entry.keys]
     start = 0
@@ -80,7 +80,7 @@ def _split(entry: Entry) -> tuple[str, str]:
     return names[start], ".".join(entry.keys[start:]).partition(".")[2]
 
 
-def _read(entry: Entry, nodes: set[str], shared: bool) -> _Found | None:
+def _read(entry: ParameterEntry, nodes: set[str], shared: bool) -> _Found | None:
     name, key = _split(entry)
     parts = (entry.section or "").split("/")
     exact = "*" not in (entry.section or "")
@@ -152,7 +152,7 @@ def _refuse_repeats(found: list[_Found]) -> None:
             raise InputError(f"{each.entry.place}: setting {each.name} is given twice, as {value!r} and {each.value!r}")
 
 
-def _mention_other_graphs(entries: Sequence[Entry], prefix: str) -> None:
+def _mention_other_graphs(entries: Sequence[ParameterEntry], prefix: str) -> None:
     """A section under the wrong namespace would otherwise be ignored without a word."""
     for entry in entries:
         parts, (name, _) = (entry.section or "").split("/"), _split(entry)

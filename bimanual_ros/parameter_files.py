@@ -16,7 +16,7 @@ EVERY_NODE = "/**"
 
 
 @dataclass(frozen=True)
-class Entry:
+class ParameterEntry:
     section: str | None  # a node's name, which may have wildcards; none outside a ROS parameter file's sections
     keys: tuple[str, ...]  # from the section down to the value
     value: yaml.Node  # not yet converted, so that a label such as `yes` or `10` stays text
@@ -31,7 +31,7 @@ class Entry:
         return bool(re.fullmatch("".join(parts), node))
 
 
-def file_entries(path: str | Path) -> list[Entry]:
+def file_entries(path: str | Path) -> list[ParameterEntry]:
     with Path(path).open("rb") as file:
         data = file.read(LARGEST_FILE + 1)
     if len(data) > LARGEST_FILE:
@@ -54,7 +54,7 @@ def file_entries(path: str | Path) -> list[Entry]:
     return entries
 
 
-def rule_entry(rule: str) -> Entry:
+def rule_entry(rule: str) -> ParameterEntry:
     """The entry for `-p NAME:=VALUE` or `-p NODE:NAME:=VALUE`."""
     target, _, text = rule.partition(":=")
     node, _, name = target.rpartition(":")
@@ -64,7 +64,7 @@ def rule_entry(rule: str) -> Entry:
         value = None
     if not isinstance(value, yaml.ScalarNode | yaml.SequenceNode):
         value = yaml.ScalarNode("tag:yaml.org,2002:str", text)
-    return Entry(f"/{node.lstrip('/')}" if node else EVERY_NODE, (name,), value)
+    return ParameterEntry(f"/{node.lstrip('/')}" if node else EVERY_NODE, (name,), value)
 
 
 def is_blank(node: yaml.Node) -> bool:
@@ -78,9 +78,9 @@ def _walk(node: yaml.Node, keys: tuple[str, ...]) -> Iterator[tuple[tuple[str, .
             yield from _walk(value, (*keys, key.value.strip() if isinstance(key, yaml.ScalarNode) else "?"))
 
 
-def _entry(keys: tuple[str, ...], value: yaml.Node, place: str) -> Entry:
+def _entry(keys: tuple[str, ...], value: yaml.Node, place: str) -> ParameterEntry:
     if _PARAMETERS not in keys[:-1]:
-        return Entry(None, keys, value, place)
+        return ParameterEntry(None, keys, value, place)
     start = keys.index(_PARAMETERS)
     section = "".join(f"/{key.strip('/')}" for key in keys[:start] if key.strip("/"))
-    return Entry(section or None, keys[start + 1 :], value, place)
+    return ParameterEntry(section or None, keys[start + 1 :], value, place)

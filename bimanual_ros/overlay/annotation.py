@@ -36,7 +36,7 @@ _FINGER_SHARE = 1 / 42  # of the hand's size, for its lines' width
 
 
 @dataclass(frozen=True)
-class Progress:
+class LeadingGesture:
     label: str
     completion: float  # 0 to 1
     moment: Moment
@@ -49,7 +49,7 @@ class Overlay:
         self._segment: SegmentEvent | None = None
         self._belief: Belief | None = None
         self._event: Gesture | Rejection | None = None
-        self._progress: Progress | None = None
+        self._progress: LeadingGesture | None = None
 
     def note(self, *records: SegmentEvent | Belief | Gesture | Rejection | None) -> None:
         for record in records:
@@ -62,7 +62,7 @@ class Overlay:
             elif record:
                 self._event, self._progress = record, None
 
-    def progress(self, now: Moment) -> Progress | None:
+    def progress(self, now: Moment) -> LeadingGesture | None:
         """Of the gesture that is best under way, if any is."""
         return self._progress if self._progress and _is_recent(self._progress.moment, now) else None
 
@@ -83,7 +83,7 @@ class Overlay:
             _draw_progress(canvas, progress, bottom)
         return canvas.image
 
-    def _leading(self, segment: SegmentEvent) -> Progress | None:
+    def _leading(self, segment: SegmentEvent) -> LeadingGesture | None:
         if not len(segment.unfinished):
             return None
         evidence, now = segment.unfinished, segment.moment
@@ -93,7 +93,9 @@ class Overlay:
             evidence = np.where(now.time - segment.unfinished_duration < middle, 0, evidence)
         leader = int(evidence.argmax())
         return (
-            Progress(segment.labels[leader], float(segment.completion[leader]), now) if evidence[leader] > 0 else None
+            LeadingGesture(segment.labels[leader], float(segment.completion[leader]), now)
+            if evidence[leader] > 0
+            else None
         )
 
 
@@ -146,7 +148,7 @@ def _draw_belief(canvas: Canvas, belief: Belief) -> None:
         _draw_bar(canvas, text, float(belief.root[index]), canvas.margin + row * (canvas.row + 1), length, colour)
 
 
-def _draw_progress(canvas: Canvas, progress: Progress, bottom: int) -> None:
+def _draw_progress(canvas: Canvas, progress: LeadingGesture, bottom: int) -> None:
     length = min(2 * _BAR_ROWS * canvas.row, canvas.width - 2 * canvas.margin)
     text = canvas.shortened(progress.label, length, ending=f"? {progress.completion:.0%} done")
     _draw_bar(canvas, text, progress.completion, bottom - canvas.row, length, BLUE)

@@ -10,7 +10,7 @@ from bimanual_ros.addressing import settings_in, unknown_names
 from bimanual_ros.config import Config, load_config, parse_value
 from bimanual_ros.declarations import NODES
 from bimanual_ros.errors import InputError, naming
-from bimanual_ros.parameter_files import Entry, file_entries, rule_entry
+from bimanual_ros.parameter_files import ParameterEntry, file_entries, rule_entry
 from bimanual_ros.ros.plan import stage_names
 
 
@@ -59,7 +59,7 @@ class Options:
             self._configs[namespace, renamed] = Config(**values)
         return self._configs[namespace, renamed]
 
-    def _ros_entries(self) -> list[Entry]:
+    def _ros_entries(self) -> list[ParameterEntry]:
         entries = []
         for flag, value in pairwise(self._ros_words):
             if flag in ("-p", "--param"):

@@ -20,7 +20,7 @@ from bimanual_ros.sources.clock import StreamClock, to_stamp
 from bimanual_ros.sources.definitions import OTHER_IMAGE_TYPES, recorded_types
 from bimanual_ros.sources.encodings import ImageDecoder, camera_info_topic, is_video_packet
 from bimanual_ros.sources.source import Recording
-from bimanual_ros.sources.video_packets import PacketDecoder, Timing
+from bimanual_ros.sources.video_packets import ImageTiming, PacketDecoder
 
 _REALSENSE_EXTRA = 4  # bytes that the RealSense SDK's recorder puts after each Image, whose definition omits them
 
@@ -79,7 +79,7 @@ class ImageBag(Recording[Frame]):
                 raise InputError(f"{self.name}: {self.topic}: {cause}")
             log.warning("%s: dropped %d of %d frames: %s", self.name, causes.total(), self.frame_count, cause)
 
-    def _images(self) -> Iterator[tuple[Timing, Array | None]]:
+    def _images(self) -> Iterator[tuple[ImageTiming, Array | None]]:
         decoder = ImageDecoder()
         video: PacketDecoder | None = None
         for connection, recorded, data in self._bag.messages(self.topic):
@@ -104,7 +104,7 @@ class ImageBag(Recording[Frame]):
         self._causes[cause] += 1
 
 
-def _timing(message: Any, recorded: int) -> Timing:
+def _timing(message: Any, recorded: int) -> ImageTiming:
     if hasattr(message, "header"):
-        return Timing(to_stamp(message.header.stamp), recorded, message.header.frame_id)
-    return Timing(to_stamp(message.timestamp), recorded, message.frame_id)
+        return ImageTiming(to_stamp(message.header.stamp), recorded, message.header.frame_id)
+    return ImageTiming(to_stamp(message.timestamp), recorded, message.frame_id)

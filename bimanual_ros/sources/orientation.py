@@ -14,14 +14,14 @@ import numpy as np
 
 from bimanual_ros.geometry import Array
 
-Span = tuple[int, int]  # where a box's content starts and ends in the file
+ByteRange = tuple[int, int]  # where a box's content starts and ends in the file
 
 # Bytes before the matrix in version 0 of each header (ISO/IEC 14496-12). Version 1 has three longer times.
 _BEFORE_MATRIX = {b"mvhd": 36, b"tkhd": 40}
 _LONGER_TIMES = 12
 
 
-class Orientation(NamedTuple):
+class DisplayTransform(NamedTuple):
     transposed: bool
     flips_x: bool
     flips_y: bool
@@ -33,7 +33,7 @@ class Orientation(NamedTuple):
         return image
 
 
-def stated_orientation(path: Path) -> Orientation | None:
+def stated_orientation(path: Path) -> DisplayTransform | None:
     """Of the first video track; None for another kind of file."""
     with path.open("rb") as file:
         try:
@@ -42,13 +42,17 @@ def stated_orientation(path: Path) -> Orientation | None:
                     if _is_video(file, track):
                         (a, b), (c, d) = _matrix(file, track, b"tkhd") @ _matrix(file, movie, b"mvhd")
                         # The stored pixel (x, y) is shown at (ax + cy, bx + dy).
-                        return Orientation(True, c < 0, b < 0) if abs(b) > abs(a) else Orientation(False, a < 0, d < 0)
+                        return (
+                            DisplayTransform(True, c < 0, b < 0)
+                            if abs(b) > abs(a)
+                            else DisplayTransform(False, a < 0, d < 0)
+                        )
         except (struct.error, ValueError):
             pass  # FFmpeg may still play a file whose headers are damaged
     return None
 
 
-def _boxes(file: BinaryIO, within: Span, wanted: bytes) -> Iterator[Span]:
+def _boxes(file: BinaryIO, within: ByteRange, wanted: bytes) -> Iterator[ByteRange]:
     at, end = within
     while at < end:
         size, kind = _read(file, at, ">I4s")
@@ -62,12 +66,12 @@ def _boxes(file: BinaryIO, within: Span, wanted: bytes) -> Iterator[Span]:
         at = following
 
 
-def _is_video(file: BinaryIO, track: Span) -> bool:
+def _is_video(file: BinaryIO, track: ByteRange) -> bool:
     handlers = (handler for media in _boxes(file, track, b"mdia") for handler in _boxes(file, media, b"hdlr"))
     return any(_read(file, start, "8x4s") == (b"vide",) for start, _ in handlers)
 
 
-def _matrix(file: BinaryIO, parent: Span, header: bytes) -> Array:
+def _matrix(file: BinaryIO, parent: ByteRange, header: bytes) -> Array:
     for start, _ in _boxes(file, parent, header):
         (version,) = _read(file, start, "B")
         matrix = _read(file, start + _BEFORE_MATRIX[header] + _LONGER_TIMES * version, ">9i")

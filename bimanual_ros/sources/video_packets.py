@@ -18,7 +18,7 @@ _LONGEST_REORDERING = SECOND // 2  # a longer step back is a jump in time
 _UNIT = re.compile(b"\0\0\1(.)", re.DOTALL)  # a start code, and the first byte of a NAL unit
 
 
-class Timing(NamedTuple):
+class ImageTiming(NamedTuple):
     stamp: int
     recorded: int
     frame_id: str
@@ -52,11 +52,11 @@ class PacketDecoder:
 
     def __init__(self, resources: ExitStack) -> None:
         self._codec: _Codec | None = None
-        self._timings: list[Timing] = []
+        self._timings: list[ImageTiming] = []
         self._path = scratch_folder(resources) / "packets"
         self._file = resources.enter_context(self._path.open("wb"))
 
-    def add(self, packet: bytes, timing: Timing) -> Iterator[tuple[Timing, Array | None]]:
+    def add(self, packet: bytes, timing: ImageTiming) -> Iterator[tuple[ImageTiming, Array | None]]:
         """Earlier packets' timings, each with its picture, or with None if that cannot be decoded."""
         units = _UNIT.findall(packet)
         self._codec = self._codec or next((each for each in _CODECS if each.starts_in(units)), None)
@@ -72,7 +72,7 @@ class PacketDecoder:
         if not types.isdisjoint(self._codec.pictures):
             self._timings.append(timing)
 
-    def finish(self) -> Iterator[tuple[Timing, Array | None]]:
+    def finish(self) -> Iterator[tuple[ImageTiming, Array | None]]:
         if not (self._codec and self._timings):
             return
         with ExitStack() as resources:
@@ -90,7 +90,7 @@ class PacketDecoder:
         self._file.truncate()
 
 
-def _in_order_of_showing(timings: list[Timing]) -> list[Timing]:
+def _in_order_of_showing(timings: list[ImageTiming]) -> list[ImageTiming]:
     """A B-frame is sent after the later frame that it refers to, and the decoder puts it back."""
     jumps = any(earlier.stamp - later.stamp > _LONGEST_REORDERING for earlier, later in pairwise(timings))
     return timings if jumps else sorted(timings)

@@ -17,7 +17,7 @@ Phase = Literal["countdown", "recording", "kept", "refused", "undone", "training
 
 MOST_EXAMPLES = 50
 LONGEST_PHASE = 30.0  # s
-SHORTEST_EXAMPLE = 0.5  # s
+SHORTEST_TAKE = 0.5  # s
 LONGEST_LABEL = 200  # characters
 MOST_REFUSALS = 5  # in a row; by then the person has left, or the camera cannot see them
 CAMERA_PATIENCE = 5.0  # s without a frame before a lesson is given up
@@ -41,7 +41,7 @@ class Lesson:
         for name, value, low, high in (
             ("examples", examples, 1, MOST_EXAMPLES),
             ("countdown", countdown, 0, LONGEST_PHASE),
-            ("duration", duration, SHORTEST_EXAMPLE, LONGEST_PHASE),
+            ("duration", duration, SHORTEST_TAKE, LONGEST_PHASE),
         ):
             if not low <= value <= high:
                 raise InputError(f"{name}: {value:g} is outside {low:g} to {high:g}")
@@ -88,9 +88,8 @@ class Lesson:
             self._began = moment
         until_start = self._began.time + self._countdown - moment.time
         which = f"{self.label}, example {count + 1} of {self._wanted}"
-        if (
-            until_start > 0 and self._restarts < MOST_REFUSALS
-        ):  # after the last example, this is the time in which to undo it
+        # After the last example, the countdown is the time in which to undo it.
+        if until_start > 0 and self._restarts < MOST_REFUSALS:
             seconds = math.ceil(until_start)
             coming = "Training" if count == self._wanted else which
             return Progress("countdown", count, seconds, f"{coming} in {seconds}")
