@@ -12,10 +12,10 @@ from bimanual_ros.features.observations import STIRRING
 from bimanual_ros.records.tracks import HandTracks, Side
 
 BLINK = 0.3  # s for which a gesture may go unseen
-RIPE_BLINK = 1.0  # s; the same for one that is complete, or it would be announced again
+RIPE_BLINK = 1.0  # s for which a complete one may go unseen; after that it is announced again
 KEEPING = -0.6  # the margin down to which a complete gesture goes on
 LONGEST_STEP = 0.25  # s that one frame can stand for
-SWINGS = 3  # that make a wave: there, back and there again
+SWINGS = 3  # a wave needs so many: there, back and there again
 AFTER_WAVE = 1.2  # s for which a palm that has waved must be still to be a stop
 # Talking hands pass through these shapes too, but loosely, and both at once. Such time counts for less.
 MARGINAL_PACE, PLAIN_MARGIN = 0.4, 0.6  # the pace at a margin of 0, and the margin from which it is 1

@@ -31,7 +31,7 @@ FAR_OFF = 20.0  # the greatest shortfall
 LONGEST_SPAN = 1.0  # s; a hypothesis covers only the end of a long hold, so that belief in it lasts
 AFTER_TAUGHT = 0.5  # s that a hand may linger in the pose in which a taught gesture left it
 DECIDING, WATCHING = 0.06, 0.3  # s between reports: while a gesture is near its decision, and otherwise
-NEAR = 0.35  # s before and after its completion
+NEAR = 0.35  # s before and after a gesture's completion, in which it is near its decision
 _FILLERS = dict.fromkeys(("left", "right", "pair"), NO_EVIDENCE / 3) | {
     "motion": SURELY_MOVED,
     "unfinished": NO_EVIDENCE,
@@ -80,6 +80,7 @@ class BuiltinSegmenter(Segmenter):
 
     @staticmethod
     def _rows(name: str) -> int:
+        """Of that array of a SegmentEvent, which has a column a label."""
         return 3 * len(PARTS) if name.startswith("part_") else 1
 
     @property
@@ -153,7 +154,8 @@ class BuiltinSegmenter(Segmenter):
                 channels[0][column] = channels[1][column] = 0
         if hold:
             self._enter(hold, arrays)
-        if self._taught and not (taught and taught.unfinished.size):  # fusion then goes by the segment's part
+        # Some scorers report no unfinished hypotheses. With none at all, fusion waits for the hands to rest.
+        if self._taught and not (taught and taught.unfinished.size):
             arrays |= {name: getattr(event, name) for name in _UNFINISHED}
         return {name: array.ravel() for name, array in arrays.items()}
 
@@ -163,7 +165,8 @@ class BuiltinSegmenter(Segmenter):
         entries = {"completion": min(hold.completion, 1), "unfinished_duration": hold.shown}
         if hold.completion < 1:
             entries["unfinished"] = BARELY
-        if evidence > sum(arrays[name][0, column] for name in ("left", "right", "pair")):  # than a correction's
+        by_corrections = sum(arrays[name][0, column] for name in ("left", "right", "pair"))
+        if evidence > by_corrections:
             channel = "pair" if len(hold.courses) == 2 else hold.hands[0].side
             duration = min(hold.seen - hold.start, LONGEST_SPAN)
             entries |= dict.fromkeys(("left", "right", "pair", "ago", "part_evidence", "part_shares"), 0.0)

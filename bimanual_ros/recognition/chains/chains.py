@@ -42,7 +42,7 @@ class Chain:
 @dataclass(frozen=True)
 class Chains:
     states: States
-    lengths: Array  # this and the next have an entry a chain
+    lengths: Array  # in states. This array and those below have an entry for each chain
     ticks: Array
     cycles: Array
     held: Array

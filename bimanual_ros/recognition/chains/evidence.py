@@ -25,7 +25,8 @@ class Scale(NamedTuple):
 # For one hand and for two. A pose has no motion to go by, so it must fit more closely.
 MOVING = Scale(9.3, -2.7), Scale(10.0, -1.5)
 HELD = Scale(20.0, -12.2), Scale(32.6, -20.0)
-AGREEMENT = np.array([2.1, 1.7, 0.0, 0.0])  # this and the next are by aspect of motion
+# Weights by aspect have an entry for each of motion.ASPECTS.
+AGREEMENT = np.array([2.1, 1.7, 0.0, 0.0])
 MISMATCH = np.array([0.0, 1.1, 0.0, 2.2])
 USUAL_LENGTH = 8  # states
 LENGTH_COST = 0.9  # for the log of the states over that: the more there are, the more a path can pick and choose

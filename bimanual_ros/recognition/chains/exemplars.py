@@ -42,7 +42,7 @@ _WIDTHS = np.repeat([group.width for group in GROUPS], np.diff(EDGES)).astype(np
 @dataclass(frozen=True)
 class Exemplars:
     readings: Array  # a row each, of either hand. The gestures lie end to end
-    firsts: Array  # this and the next have an entry a gesture: its first row
+    firsts: Array  # each gesture's first row. The arrays below have an entry for each gesture too
     gestures: Array
     thresholds: Array  # the log ratio above which a reading speaks for it
     periods: Array  # s

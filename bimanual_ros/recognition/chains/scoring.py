@@ -110,11 +110,8 @@ class ChainScorer:
         motion = np.full(count, SURELY_MOVED, np.float32)
         best: dict[int, tuple[float, float, float, Match]] = {}
         for match, since in sorted(found, key=lambda each: -each[1] - each[0].ago * TICK):
-            gesture, handicap, back = (
-                self._gestures[match.chain],
-                self._handicaps[match.chain],
-                since + match.ago * TICK,
-            )
+            gesture, handicap = self._gestures[match.chain], self._handicaps[match.chain]
+            back = since + match.ago * TICK
             total, carried = match.evidence.total - handicap, 0.0
             # Hands that do not move so add nothing, however long they go on.
             if self._chains.cycles[match.chain] and match.evidence.motion > handicap:
@@ -123,11 +120,8 @@ class ChainScorer:
                 best[gesture] = total + carried, carried - handicap, back, match
         for gesture, (_, added, back, match) in best.items():
             weighed = match.evidence
-            duration[gesture], ago[gesture], cycles[gesture] = (
-                match.ticks * TICK,
-                back,
-                self._chains.cycles[match.chain],
-            )
+            duration[gesture], ago[gesture] = match.ticks * TICK, back
+            cycles[gesture] = self._chains.cycles[match.chain]
             evidence[:, gesture] = weighed.parts.sum(axis=1) + added / (PAIR + 1)
             parts[..., gesture], shares[..., gesture] = weighed.parts, weighed.shares
             motion[gesture] = weighed.motion + added

@@ -12,11 +12,9 @@ import numpy as np
 from bimanual_ros.geometry import Array
 from bimanual_ros.recognition.chains.chains import Chains
 
-STAY_COST = 0.006  # a tick
-STAY_MISFIT, FAIR_FIT = (
-    0.4,
-    0.3,
-)  # of its shortfall from that fit, a tick costs so much while the path stays in its state
+STAY_COST = 0.006  # for each tick that a path stays in its state
+FAIR_FIT = 0.3
+STAY_MISFIT = 0.4  # of a tick's shortfall from FAIR_FIT, which a path pays while it stays in its state
 BRISK_COST = 0.08  # for leaving a state after one tick, since it stands for two
 HURRY_COST = 0.3  # for entering two states in one tick
 SLOWEST, PAUSE = 2.2, 6  # a path may take so many times the example's ticks, and so many more
