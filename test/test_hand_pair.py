@@ -141,6 +141,19 @@ def test_a_half_covered_hand_needs_good_evidence(behind, hand, count):
     assert len(pair.tracklets) == count
 
 
+@pytest.mark.parametrize("expected", [False, True])
+def test_a_hand_that_was_glimpsed_on_its_way_needs_less_behind_the_other(expected):
+    pair = pair_of(tracklet(right=4))
+    pair.find_behind(pair.tracklets[0], [palm(325, score=0.35)], networks(masked=measured(325, right=-1)), expected)
+    assert len(pair.tracklets) == 1 + expected
+
+
+def test_a_painted_over_reading_may_jump_if_it_is_surely_the_other_hand():
+    front, back = tracklet(300, right=4), tracklet(340, score=0.6)
+    follow(pair_of(front, back), 0.4, hand=measured(300, right=4), masked=measured(375, right=-4))
+    assert back.masked and not back.missed
+
+
 def test_frames_are_skipped_only_while_hands_are_slow_and_slower_still_around_contact():
     assert follow(pair_of(tracklet()), 0.1, speed=2).is_calm(0.1)
     sudden_halt = follow(follow(pair_of(tracklet()), 0.03, speed=5), 0.06)

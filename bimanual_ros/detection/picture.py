@@ -108,7 +108,7 @@ class Picture:
         """Upright. Sampled at twice its size and then averaged: nearly as smooth as averaging every pixel."""
         source = self.working if self._from_working else self._image
         if source.shape[:2] == (1, 1):  # OpenCV 4.5 cannot enlarge one pixel
-            source = source.repeat(2, axis=0)
+            source = source.repeat(2, axis=0).repeat(2, axis=1)
         sampled = cv2.resize(source, _size_for(source, 2 * THUMBNAIL_SIDE))
         thumbnail = cv2.resize(sampled, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
         return thumbnail if self._from_working else self.orientation.turned(thumbnail)

@@ -77,6 +77,10 @@ class HandPair:
         return tracklet.lively and halted and sideless and outdone and not self.touching()
 
     @property
+    def seen(self) -> list[Tracklet]:
+        return [tracklet for tracklet in self.tracklets if not tracklet.missed]
+
+    @property
     def complete(self) -> bool:
         """Both hands are beyond doubt. Two that lie on top of each other may be one, read in two ways."""
         sure = sum(tracklet.sure and not _may_be_picture(tracklet) for tracklet in self.tracklets)
@@ -96,13 +100,12 @@ class HandPair:
 
     def may_cover(self, time: float) -> bool:
         """Whether a hand may be behind the other, and so come out at any moment."""
-        seen = sum(not tracklet.missed for tracklet in self.tracklets)
-        return self._within(STACKED) or (seen < 2 and time - self.last_contact < COVER_TIME)
+        return self._within(STACKED) or (len(self.seen) < 2 and time - self.last_contact < COVER_TIME)
 
     def take_uncovered_place(self, time: float) -> tuple[float, float] | None:
         """Where the hands met, once the only one that is still seen has left it. A still hand makes no change there."""
-        place, seen = self.meeting_place, [tracklet for tracklet in self.tracklets if not tracklet.missed]
-        if place and self.may_cover(time) and all(math.dist(each.centre, place) > each.size for each in seen):
+        place = self.meeting_place
+        if place and self.may_cover(time) and all(math.dist(each.centre, place) > each.size for each in self.seen):
             self.meeting_place = None
             return place
         return None
@@ -154,17 +157,19 @@ class HandPair:
     def begin(self, measurement: Measurement, time: float, staying: list[Tracklet]) -> None:
         self.tracklets = [*staying, Tracklet(next(self._numbers), measurement, time, masked=False)]
 
-    def find_behind(self, front: Tracklet, palms: list[BoxDetection], networks: FrameNetworks) -> None:
-        """Follow a hand that was found with `front` painted over. A forearm looks like one, but has no clear side."""
+    def find_behind(
+        self, front: Tracklet, palms: list[BoxDetection], networks: FrameNetworks, expected: bool = False
+    ) -> None:
+        """Follow a hand that was found with `front` painted over.
+
+        A forearm looks like one, but has no clear side. That is not asked of a hand that was `expected` there.
+        """
         apart = (palm for palm in palms if math.dist(palm_centre(front.points), (palm.x, palm.y)) > BESIDE * front.size)
         palm = next(apart, None)
-        if palm is None or palm.score < LEAST_PALM_BEHIND:
+        if palm is None or (palm.score < LEAST_PALM_BEHIND and not expected):
             return
         measurement = networks.hand(palm.hand_window(), full_network=True, mask=front.points)
-        # The tracklet may have slipped from one hand to the other, so its last reading counts first.
-        latest = front.measurement.right_evidence
-        front_side = latest if abs(latest) > CLEAR_SIDE else front.right_evidence
-        other_side = measurement.right_evidence * math.copysign(1, -front_side) > CLEAR_SIDE
+        other_side = _is_other_side(measurement, front, 0 if expected else CLEAR_SIDE)
         if measurement.score >= LEAST_SCORE_BEHIND and other_side and not _are_twins(measurement.points, front):
             self.tracklets = [front, Tracklet(next(self._numbers), measurement, front.time, masked=True)]
 
@@ -174,8 +179,8 @@ class HandPair:
         if nearest and nearest.missed and math.dist(nearest.centre, (palm.x, palm.y)) < NEAR * nearest.size:
             nearest.move_to(palm)
 
-    def near(self, palm: BoxDetection) -> list[Tracklet]:
-        return [each for each in self.tracklets if math.dist(each.centre, (palm.x, palm.y)) < NEAR * each.size]
+    def near(self, palm: BoxDetection, sizes: float = NEAR) -> list[Tracklet]:
+        return [each for each in self.tracklets if math.dist(each.centre, (palm.x, palm.y)) < sizes * each.size]
 
     def touching(self) -> bool:
         return self._within(CONTACT)
@@ -201,7 +206,8 @@ class HandPair:
                     tracklet, other = other, tracklet
         if other and not other.missed:
             measurement = networks.hand(tracklet.window(), full_network=True, mask=other.points)
-            near = separation(measurement.points, tracklet.points) < MASKED_JUMP * tracklet.size
+            sure = measurement.score >= SURE_SCORE and _is_other_side(measurement, other)
+            near = separation(measurement.points, tracklet.points) < (NEAR if sure else MASKED_JUMP) * tracklet.size
             if measurement.score >= LEAST_SCORE and near and not _are_twins(measurement.points, other):
                 return tracklet.update(measurement, masked=True)
         return tracklet.miss()
@@ -243,6 +249,13 @@ def _are_twins(points: Array, tracklet: Tracklet) -> bool:
     apart = separation(points, tracklet.points) / tracklet.size
     at_wrists = math.dist(points[WRIST], tracklet.points[WRIST]) / tracklet.size
     return (apart < TWIN_SEPARATION and at_wrists < TWIN_WRISTS) or apart < TWIN_SEPARATION / 2
+
+
+def _is_other_side(measurement: Measurement, tracklet: Tracklet, least_odds: float = CLEAR_SIDE) -> bool:
+    """The tracklet may have slipped from one hand to the other, so its last reading counts first."""
+    latest = tracklet.measurement.right_evidence
+    side = latest if abs(latest) > CLEAR_SIDE else tracklet.right_evidence
+    return measurement.right_evidence * math.copysign(1, -side) > least_odds
 
 
 def _are_opposite(right_evidence: float, other: float) -> bool:

@@ -13,7 +13,7 @@ from bimanual_ros.detection.landmarks.frame_networks import FrameNetworks
 from bimanual_ros.detection.landmarks.measurement import Measurement, bounds, pointing
 from bimanual_ros.detection.landmarks.networks.inference import HAND_SIZE_IN_PALMS, BoxDetection, log_odds
 from bimanual_ros.detection.landmarks.operator_rule import OWN_SIDE, Hand, Operator, is_idle, owner
-from bimanual_ros.detection.landmarks.pair import LEAST_MOVING_SCORE, HandPair
+from bimanual_ros.detection.landmarks.pair import LEAST_MOVING_SCORE, STACKED, HandPair
 from bimanual_ros.detection.landmarks.people import People
 from bimanual_ros.detection.landmarks.search import Search, SearchWindow
 from bimanual_ros.detection.landmarks.tracklet import LIVELY_TIME, Tracklet
@@ -89,7 +89,7 @@ class Scene:
         if search.behind:
             # With the hand before it painted over, what is left of a face looks like a half-covered hand.
             clear = [palm for palm in palms if not any(_is_on(face, palm) for face in self.faces.known)]
-            self.pair.find_behind(search.behind, clear, networks)
+            self.pair.find_behind(search.behind, clear, networks, self._search.expects_hand(networks.picture.time))
             return
         for palm in itertools.islice((palm for palm in palms if self._is_wanted(palm, networks.picture)), MOST_TRIES):
             self._try(palm, networks)
@@ -106,8 +106,7 @@ class Scene:
         return self.operator.yields_to(hand, faces, picture)
 
     def _try(self, palm: BoxDetection, networks: FrameNetworks) -> None:
-        if palm.score >= LIKELY_PALM and not self.pair.near(palm):
-            self._search.expect_hand(networks.picture.time)
+        seen = self.pair.seen
         measurement = self._read(palm, networks)
         hand = Hand(
             *centre(bounds(measurement.points)),
@@ -124,8 +123,10 @@ class Scene:
             self.pair.steer(palm)
         elif odds >= LEAST_ODDS + _odds_against(hand, self.faces.known) and not self.pair.renew(measurement):
             self._admit(measurement, hand, networks)
-        if any(tracklet.sure and tracklet.measurement is measurement for tracklet in self.pair.tracklets):
+        if any(tracklet.sure and tracklet not in seen for tracklet in self.pair.tracklets):
             self._search.found_hand()
+        elif palm.score >= LIKELY_PALM and not self.pair.near(palm, STACKED):
+            self._search.expect_hand(networks.picture.time)
 
     def _read(self, palm: BoxDetection, networks: FrameNetworks) -> Measurement:
         """Only the full network accepts blurred or rubbing hands, but it also accepts a table's leg."""

@@ -103,6 +103,9 @@ class Search:
         """Something like a hand was seen, and is not followed. For a while, no change is passed over."""
         self._expected, self._behind_gap = time, BEHIND_GAP
 
+    def expects_hand(self, time: float) -> bool:
+        return time - self._expected < EXPECTING_TIME
+
     def found_hand(self) -> None:
         self._expected = -math.inf
 
@@ -153,10 +156,10 @@ class Search:
         if picture.time - self._new_time < gap:
             return None
         self._new_time, face = picture.time, self._operator.face
-        ignored = [square(*each.centre, OWN_CHANGE * each.size) for each in self._pair.tracklets if not each.missed]
+        ignored = [square(*each.centre, OWN_CHANGE * each.size) for each in self._pair.seen]
         if covered:
             self._behind_gap = BEHIND_GAP
-        if covered or picture.time - self._expected < EXPECTING_TIME or not (face or self.nobody_in_view):
+        if covered or self.expects_hand(picture.time) or not (face or self.nobody_in_view):
             self._new.look_again()
         elif face:
             arms = (_arm(each, face) for each in self._pair.tracklets if each.travelled and each.lately_sure)
@@ -183,8 +186,9 @@ class Search:
 
     def _behind_a_hand(self, picture: Picture) -> SearchWindow | None:
         """Of two hands that touch, the palm network reports one."""
-        time, tracklets = picture.time, [tracklet for tracklet in self._pair.tracklets if not tracklet.missed]
-        if len(tracklets) != 1 or time - self._behind_time < self._behind_gap or time - self._any_time < LOST_GAP:
+        time, tracklets = picture.time, self._pair.seen
+        gap = NEW_GAP if self.expects_hand(time) else self._behind_gap
+        if len(tracklets) != 1 or time - self._behind_time < gap or time - self._any_time < LOST_GAP:
             return None
         (tracklet,) = tracklets
         if tracklet.idle or tracklet.speed > FAST or time - tracklet.moved > BEHIND_PATIENCE:
