@@ -10,7 +10,7 @@ from bimanual_ros.geometry import Array, Box
 
 REVIEW_TIME = 0.25  # s
 BRIGHT_SHARE = 0.1  # of the picture, which the gain brings up to BRIGHT_LEVEL
-BRIGHT_LEVEL = 170.0
+BRIGHT_LEVEL = 210.0
 SHADED_FACE, FACE_LEVEL = 80.0, 130.0  # a face that this leaves below the first level is brought up to the second
 DEEP_SHADOW = 2.0  # times more gain; in lighter shadows the face network needs no help
 GREATEST_GAIN = 6.0
