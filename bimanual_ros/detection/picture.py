@@ -68,6 +68,8 @@ class Picture:
 
     def __init__(self, image: Array, orientation: Orientation, time: float, *, from_working: bool = False) -> None:
         """`from_working` spares a large frame a second reading, where the working picture is made anyway."""
+        if image.shape[:2] == (1, 1):  # OpenCV 4.5 cannot enlarge one pixel
+            image = image.repeat(2, axis=0).repeat(2, axis=1)
         self._image, self.orientation, self.time, self._from_working = image, orientation, time, from_working
         self.width, self.height = orientation.size
 
@@ -107,8 +109,6 @@ class Picture:
     def thumbnail(self) -> Array:
         """Upright. Sampled at twice its size and then averaged: nearly as smooth as averaging every pixel."""
         source = self.working if self._from_working else self._image
-        if source.shape[:2] == (1, 1):  # OpenCV 4.5 cannot enlarge one pixel
-            source = source.repeat(2, axis=0).repeat(2, axis=1)
         sampled = cv2.resize(source, _size_for(source, 2 * THUMBNAIL_SIDE))
         thumbnail = cv2.resize(sampled, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
         return thumbnail if self._from_working else self.orientation.turned(thumbnail)
