@@ -109,6 +109,14 @@ def test_the_region_holds_for_a_detector_that_knows_nothing_of_it(region, count)
     assert len(Pipeline(config=Config(region=region), detector=Fixed(HAND)).feed(BLACK, 0).tracks.hands) == count
 
 
+@pytest.mark.parametrize("face", [(0, 0, 0, 0), (9, 0, 0, 9), (0, 0, np.nan, 9)])
+def test_a_face_with_no_size_gets_one_line_that_names_the_detector(face):
+    detector = Fixed(HAND)
+    detector.find = lambda picture, motion: ([HAND], face)
+    with pytest.raises(InputError, match=r"^the patches detector: a face must be"):
+        Pipeline(detector=detector).feed(BLACK, 0)
+
+
 def test_a_low_score_is_no_miss():
     (hand,) = Pipeline(detector=Fixed(replace(HAND, score=0.0))).feed(BLACK, 0).tracks.hands
     assert (hand.state, hand.missed) == ("visible", False)

@@ -48,6 +48,12 @@ def within(hands: Sequence[HandDetection], region: tuple[float, ...], size: tupl
     return list(filter(is_inside, hands))
 
 
+def check_face(face: Box | None) -> None:
+    """Places and distances are measured in its size."""
+    if face is not None and not (0 < face[2] - face[0] < np.inf and 0 < face[3] - face[1] < np.inf):
+        raise InputError(f"a face must be left, top, right and bottom of a rectangle, not {face!r}")
+
+
 def check_hands(hands: Sequence[HandDetection], kind: HandKind) -> None:
     """One bad value would stay in the tracker's filters, and in a model, for good."""
     if len(hands) > 2:

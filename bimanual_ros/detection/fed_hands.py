@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from bimanual_ros.detection.camera_motion import NO_MOTION
-from bimanual_ros.detection.detector import check_hands, within
+from bimanual_ros.detection.detector import check_face, check_hands, within
 from bimanual_ros.detection.picture import Orientation
 from bimanual_ros.detection.settings import SegmentationSettings
 from bimanual_ros.errors import InputError
@@ -31,9 +31,7 @@ def fed_hands(
         raise InputError(f"size must be the frame's width and height, in pixels, not {size!r}")
     if face is not None:
         left, top, right, bottom = _numbers(face, 4, "a face must be left, top, right and bottom, in pixels")
-        if left >= right or top >= bottom:
-            raise InputError(f"a face must be left, top, right and bottom of a rectangle, not {face!r}")
-        face = left, top, right, bottom
+        check_face(face := (left, top, right, bottom))
     sides = [None] * len(hands) if sides is None else sides
     if len(sides) != len(hands):
         raise InputError(f"{len(sides)} sides were given for {len(hands)} hands")

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from bimanual_ros.detection.camera_motion import NO_MOTION, CameraMotion
-from bimanual_ros.detection.detector import Detector, check_hands, within
+from bimanual_ros.detection.detector import Detector, check_face, check_hands, within
 from bimanual_ros.detection.detectors import DETECTORS
 from bimanual_ros.detection.picture import Orientation, turning
 from bimanual_ros.detection.settings import SegmentationSettings
@@ -82,6 +82,7 @@ class Segmentation:
             hands = within(hands, detector.region, orientation.size)
         with naming(f"the {detector.name} detector"):
             check_hands(hands, detector.kind)
+            check_face(face)
         self._boxes = [hand.box for hand in hands]
         if not orientation.is_upright:
             hands = [replace(hand, box=orientation.frame_box(hand.box)) for hand in hands]

@@ -24,7 +24,7 @@ from bimanual_ros.records.detections import NO_SILHOUETTE, HandDetection
 
 SMOOTHING_TIME = 0.7  # s, of the size and the side
 SMALLEST_WINDOW = 1.1  # hand sizes; around a hand that points at the camera it would shrink away
-USUAL_WINDOW = 1.4  # hand sizes
+MISSED_WINDOW = 1.6  # hand sizes; a missed hand is seldom just where flow has put it
 LONGEST_GUESS = 0.15  # s for which a velocity is trusted
 MOVING, FAST = 0.3, 2.8  # hand sizes/s; a fast hand is blurred
 TRAVELLING = 1.0  # hand sizes/s; flow on the picture of a hand, under a shaking camera, stays below
@@ -120,7 +120,7 @@ class Tracklet:
         return math.hypot(*self._velocity) / self.size
 
     def window(self) -> Window:
-        return window_around(self.points, (USUAL_WINDOW if self.missed else SMALLEST_WINDOW) * self.size)
+        return window_around(self.points, (MISSED_WINDOW if self.missed else SMALLEST_WINDOW) * self.size)
 
     def propagate(self, picture: Picture, motion: Motion, alone: bool) -> None:
         """Move the landmarks into this picture. Colour is used only if the hand is `alone`: both have one colour."""

@@ -18,21 +18,21 @@ _TELLING = re.compile(r"^(?:model name|flags|Features|CPU implementer|CPU part)\
 
 def faster_arithmetic(trial: Callable[[str], Callable[[], object]], names: Sequence[str]) -> str:
     """`trial` sets up a run in the named one. The answer is kept, so that a near tie does not vary the tracks."""
-    kept = cache_folder() / f"arithmetic-{_machine()}"
-    with suppress(OSError, ValueError):
-        if (name := kept.read_text()) in names:
+    with suppress(OSError, RuntimeError, ValueError):
+        if (name := _answer_file().read_text()) in names:
             return name
     name = _quickest({name: trial(name) for name in names})
-    with suppress(OSError):  # a robot's home may be read-only
-        kept.parent.mkdir(parents=True, exist_ok=True)
-        kept.write_text(name)
+    with suppress(OSError, RuntimeError):  # a robot's user may have a read-only home, or none
+        _answer_file().parent.mkdir(parents=True, exist_ok=True)
+        _answer_file().write_text(name)
     return name
 
 
-def _machine() -> str:
+def _answer_file() -> Path:
     """A home folder or a container's image may move to another processor."""
     traits = sorted(set(_TELLING.findall(PROCESSORS.read_text()))) if PROCESSORS.exists() else []
-    return hashlib.sha256(repr((traits, ai_edge_litert.__version__)).encode()).hexdigest()[:16]
+    machine = hashlib.sha256(repr((traits, ai_edge_litert.__version__)).encode()).hexdigest()[:16]
+    return cache_folder() / f"arithmetic-{machine}"
 
 
 def _quickest(runs: Mapping[str, Callable[[], object]]) -> str:
