@@ -5,7 +5,7 @@ string TOO_SMALL="too small"
 string AMBIGUOUS="ambiguous"
 string UNLIKE_ANYTHING_TAUGHT="unlike anything taught"
 string NOT_ARMED="not armed"
-string INTERRUPTED="interrupted"  # frames were missing, or a pause or another model cut it short
+string INTERRUPTED="interrupted"  # missing frames, a pause, another model or a new operator cut it short
 string START_MISSED="start missed"  # it was under way when recognition began or resumed
 string INCOMPLETE="incomplete"  # only some of the nearest gesture was seen; `missing` says what was not
 

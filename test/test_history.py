@@ -127,6 +127,14 @@ def test_a_movement_that_a_new_stream_cuts_short_is_kept_with_the_old_stream_s_t
     assert history.tracks(entry).rows["time"][-1] == half[-1].moment.time == pytest.approx(entry.span[1], abs=0.1)
 
 
+def test_a_movement_that_a_new_operator_cuts_short_is_explained_so(path, capsys):
+    tracks, (span,) = shown("spread")
+    handover = span.start + 0.7 * (span.end - span.start)
+    frames = [replace(each, view=replace(each.view, person=1 + (each.moment.time > handover))) for each in tracks]
+    entry = entries(live(path, frames))[0]
+    assert entry.reason == "interrupted" and "a new operator" in says(capsys, "explain", entry.id)
+
+
 def test_a_glimpse_between_two_gaps_leaves_no_entry_that_cannot_be_explained(tmp_path, capsys):
     tracks = posed("stop")
     pieces = [with_moments(tracks[20 : 20 + length], stream=length) for length in (1, 2, 3, 4, 6, 12, 5)]

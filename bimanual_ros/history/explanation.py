@@ -34,7 +34,7 @@ REASONS = {
     "ambiguous": "It was ignored, since it fitted more than one gesture.",
     "unlike anything taught": "It was ignored, since it fitted no gesture well enough.",
     "not armed": "It was recognised as {label}, but this person had not made the wake gesture just before.",
-    "interrupted": "It was ignored, since frames were missing, or a pause or another model cut it short.",
+    "interrupted": "It was ignored, since missing frames, a pause, another model or a new operator cut it short.",
     "start missed": "It was ignored, since it was already under way when recognition began or resumed.",
     "incomplete": "It was ignored: some of {label} was seen, but not its {missing}.",
 }
