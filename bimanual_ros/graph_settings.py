@@ -5,6 +5,12 @@ from dataclasses import dataclass
 from bimanual_ros.settings import Settings, setting
 
 NAMESPACE = "bimanual"
+MODEL_NAME = "gestures.model"  # of the file that is used when none is named
+
+
+def absolute_namespace(asked: str | None) -> str:
+    """The one that a user typed, or else the default."""
+    return "/" + (NAMESPACE if asked is None else asked).strip("/")
 
 
 @dataclass(frozen=True)

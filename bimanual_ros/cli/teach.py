@@ -14,11 +14,10 @@ from bimanual_ros.cli.options import add_settings, check_output, config_from
 from bimanual_ros.cli.terminal import say
 from bimanual_ros.config import Config
 from bimanual_ros.errors import InputError, naming
-from bimanual_ros.graph_settings import NAMESPACE
+from bimanual_ros.graph_settings import MODEL_NAME, NAMESPACE
 from bimanual_ros.teaching.live import CAMERA_PATIENCE, Lesson
 from bimanual_ros.teaching.revision import NoRoomForTakesError, Revision, add_lesson, check_lesson, forget, retry_lesson
 
-DEFAULT_MODEL = "gestures.model"
 _BELL = "\a"
 
 
@@ -34,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     instead = parser.add_mutually_exclusive_group()
     instead.add_argument("--undo", action="store_true", help="record nothing; remove LABEL's last example")
     instead.add_argument("--retry", action="store_true", help="record nothing; teach LABEL's takes that were not saved")
-    parser.add_argument("--model", dest="setting_model", metavar="MODEL", help=f"to add to (default: {DEFAULT_MODEL})")
+    parser.add_argument("--model", dest="setting_model", metavar="MODEL", help=f"to add to (default: {MODEL_NAME})")
     parser.add_argument("--source", dest="setting_source", metavar="SOURCE", help="the camera to open (default: 0)")
     add_settings(parser, "either_hand")
 
@@ -48,7 +47,7 @@ def run(arguments: argparse.Namespace) -> None:
         or arguments.setting_source
         or not (find_spec("rclpy") and find_spec("bimanual_ros.action"))
     ):
-        path = Path(config.graph.model or DEFAULT_MODEL).expanduser()
+        path = Path(config.graph.model or MODEL_NAME).expanduser()
         if arguments.undo:
             revision = forget(path, lesson.label, last_example_only=True, may_delete=True)
         elif arguments.retry:

@@ -22,7 +22,7 @@ from bimanual_ros.doctor.timing import FEWER_DROPS, Timing, check_rate, offset_f
 from bimanual_ros.doctor.topic import silence_remedy, wait_for
 from bimanual_ros.doctor.view import Sight, check_calibration, check_view
 from bimanual_ros.errors import InputError
-from bimanual_ros.graph_settings import NAMESPACE
+from bimanual_ros.graph_settings import absolute_namespace
 from bimanual_ros.records.tracks import HandTracks
 from bimanual_ros.ros.conversion import from_message, message_type
 from bimanual_ros.ros.diagnostics import DIAGNOSTICS
@@ -41,7 +41,7 @@ _READ_THE_LOG = "Mend what it names; the graph's log may say more."
 
 def find_graph(node: Node, asked: str | None) -> str | None:
     """The namespace asked for. With none, the default one or the only one; None if no graph runs."""
-    wanted = "/" + (NAMESPACE if asked is None else asked).strip("/")
+    wanted = absolute_namespace(asked)
     wait_for(lambda: _stages(node, wanted) == set(STAGES), DISCOVERY_TIME)
     if _stages(node, wanted):
         return wanted

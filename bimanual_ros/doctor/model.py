@@ -6,6 +6,7 @@ from pathlib import Path
 from bimanual_ros.config import Config
 from bimanual_ros.doctor.findings import Finding, fault, ok, warning
 from bimanual_ros.errors import InputError
+from bimanual_ros.graph_settings import MODEL_NAME
 from bimanual_ros.history.store import graph_folder
 from bimanual_ros.overlay.lettering import font_for
 from bimanual_ros.pipeline import Pipeline
@@ -13,7 +14,7 @@ from bimanual_ros.pipeline import Pipeline
 
 def check_model(config: Config, namespace: str) -> Generator[Finding, None, Pipeline | None]:
     """Returns a pipeline for the other checks: with the model if that can be used, and None for bad settings."""
-    path = Path(config.graph.model).expanduser() if config.graph.model else graph_folder(namespace) / "gestures.model"
+    path = Path(config.graph.model).expanduser() if config.graph.model else graph_folder(namespace) / MODEL_NAME
     try:
         bare = Pipeline(config=config.replace(wake_gesture="", always_armed=(), gesture_strictness=()))
     except InputError as error:

@@ -98,7 +98,9 @@ def check_calibration(sight: Sight) -> Iterator[Finding]:
         text += f"; the person is {distance:.1f} m away, by {positions[-1].method}"
     yield ok("calibration", text)
     causes = [each.position_cause for each in sight.operators if each.position and each.position_cause]
-    if len(causes) > len(positions) / 2 or (not positions and (causes := [sight.view.depth_fault])[0]):
+    if not positions and sight.view.depth_fault:
+        causes = [sight.view.depth_fault]
+    if len(causes) > len(positions) / 2:
         remedy = "Set depth_topic to depth that is aligned to the colour images; docs/position.md has the details."
         yield fault("depth", f"it is not used: {causes[-1]}", remedy)
 

@@ -17,7 +17,7 @@ from bimanual_ros.errors import InputError, naming
 from bimanual_ros.features.kinds import read_kind
 from bimanual_ros.features.packed import PackedTracks, upgraded
 from bimanual_ros.geometry import Array
-from bimanual_ros.graph_settings import NAMESPACE
+from bimanual_ros.graph_settings import absolute_namespace
 from bimanual_ros.history.entries import Entry, Weights
 from bimanual_ros.teaching.model_file import DAMAGE
 from bimanual_ros.teaching.safe_writing import locked
@@ -115,7 +115,7 @@ def graph_folder(namespace: str) -> Path:
 
 def history_in(asked: str | None) -> History:
     """That of the namespace asked for, or the default's. Else the only one there is, as for `bimanual teach`."""
-    wanted, root = "/" + (NAMESPACE if asked is None else asked).strip("/"), graph_folder("")
+    wanted, root = absolute_namespace(asked), graph_folder("")
     with naming(root):
         kept = sorted("/" + "/".join(each.parent.relative_to(root).parts) for each in root.rglob(FOLDER))
     found = [wanted] if wanted in kept else [each for each in kept if asked is None or each.startswith(f"{wanted}/")]

@@ -10,6 +10,7 @@ from rclpy.parameter import Parameter
 
 from bimanual_ros.declarations import NODES
 from bimanual_ros.errors import InputError
+from bimanual_ros.graph_settings import MODEL_NAME
 from bimanual_ros.ros import parameters
 from bimanual_ros.ros.conversion import from_message, message_type, to_message
 from bimanual_ros.ros.diagnostics import DIAGNOSTICS, diagnostics_of
@@ -36,7 +37,7 @@ class GraphNode(Member):
     def model_path(self) -> Path:
         if self.config.graph.model:
             return Path(self.config.graph.model).expanduser().absolute()
-        return self.own_folder / "gestures.model"
+        return self.own_folder / MODEL_NAME
 
     @property
     def plays_tracks(self) -> bool:

@@ -19,7 +19,7 @@ from std_srvs.srv import Trigger
 
 from bimanual_ros.action import Teach
 from bimanual_ros.errors import InputError
-from bimanual_ros.graph_settings import NAMESPACE
+from bimanual_ros.graph_settings import absolute_namespace
 from bimanual_ros.srv import Correct, ForgetGesture, ListGestures
 from bimanual_ros.teaching.revision import Revision
 
@@ -48,7 +48,7 @@ def is_answered(node: Node, wait: Callable[[float], object], patience: float = D
 
 def find_graph(node: Node, asked: str | None) -> str:
     """The namespace asked for, or the default, if a graph runs there. Else the only graph, wherever it is."""
-    wanted = "/" + (NAMESPACE if asked is None else asked).strip("/")
+    wanted = absolute_namespace(asked)
     try:
         validate_namespace(wanted)
     except InvalidNamespaceException:
