@@ -21,3 +21,10 @@ def test_clips_without_a_hand_are_named_and_the_detectors_hint_is_given_once(sha
     (line,) = capsys.readouterr().err.splitlines()
     assert all(f"{clip}: no hand was found" in line for clip in clips)
     assert line.count(hint) == 1 if hint else line.endswith("no hand was found")
+
+
+def test_a_hint_shows_no_escape_code_of_the_file_s_name(shared_data, tmp_path, capsys):
+    clip = write_video(tmp_path / "a\x1b[2J.mp4", list(SCENES["infrared projector"](Studio(shared_data))))
+    assert main(["track", str(clip)]) == 0
+    (line,) = capsys.readouterr().err.splitlines()
+    assert "infrared projector" in line and "\x1b" not in line

@@ -10,7 +10,7 @@ import cv2
 
 from bimanual_ros.cli.options import check_output
 from bimanual_ros.cli.terminal import watched
-from bimanual_ros.errors import InputError
+from bimanual_ros.errors import InputError, printable
 from bimanual_ros.overlay.annotation import Overlay
 from bimanual_ros.pipeline import Pipeline, Result
 from bimanual_ros.sources.plain_names import plain_name
@@ -82,7 +82,7 @@ def playing(pipeline: Pipeline, arguments: argparse.Namespace) -> Iterator[Itera
                 for number, result in enumerate(pipeline.run(watched(source))):
                     if pipeline.hint not in hinted and not source.recorded_view:
                         hinted.add(pipeline.hint)
-                        print(f"{name}: {pipeline.hint}", file=sys.stderr)
+                        print(printable(f"{name}: {pipeline.hint}"), file=sys.stderr)
                     if video:
                         video.add(result, source.frame_rate)
                     yield source, number, result
