@@ -18,7 +18,7 @@ from staged import TAUGHT, sign_model
 
 from bimanual_ros.doctor.second_look import look_again
 from bimanual_ros.doctor.timing import Timing, check_rate
-from bimanual_ros.doctor.view import Sight, check_view
+from bimanual_ros.doctor.view import Survey, check_view
 from bimanual_ros.pipeline import Pipeline
 from bimanual_ros.tables import table
 
@@ -34,12 +34,14 @@ def trial(pipeline, clips, rate=30.0):
     counts = Counter()
     for label, images in clips:
         *most, last = frames(images, rate)
-        sight, labels = Sight(), []
+        survey, labels = Survey(), []
         for result in pipeline.run([*most, replace(last, moment=replace(last.moment, last=True))]):
-            sight.add(result.tracks, result.frame.image)
+            survey.add(result.tracks, result.frame.image)
             labels += [result.gesture.label] if result.gesture else []
-        timing = Timing([each.moment for each in sight.tracks])
-        levels = {each.level for each in (*check_rate(timing), *check_view(sight), *look_again(sight, pipeline.config))}
+        timing = Timing([each.moment for each in survey.tracks])
+        levels = {
+            each.level for each in (*check_rate(timing), *check_view(survey), *look_again(survey, pipeline.config))
+        }
         counts.update({"right": labels == [label], min(levels - {"ok"}, default="ok"): 1})
     return [str(counts[each]) for each in ("right", "FAULT", "warning")]
 

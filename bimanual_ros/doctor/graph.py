@@ -20,7 +20,7 @@ from bimanual_ros.doctor.second_look import look_again
 from bimanual_ros.doctor.sources import FIRST_FRAME_PATIENCE, TIMING_TIME
 from bimanual_ros.doctor.timing import FEWER_DROPS, Timing, check_rate, offset_finding
 from bimanual_ros.doctor.topic import silence_remedy, wait_for
-from bimanual_ros.doctor.view import Sight, check_calibration, check_view
+from bimanual_ros.doctor.view import Survey, check_calibration, check_view
 from bimanual_ros.errors import InputError
 from bimanual_ros.graph_settings import absolute_namespace
 from bimanual_ros.records.tracks import HandTracks
@@ -69,14 +69,14 @@ def check_graph(node: Node, namespace: str, seconds: float, prompt: Callable[[],
     if beliefs and not any(map(_is_held, statuses["segmenter"])):
         yield from check_labels(tuple(beliefs[-1].labels), "the graph")
 
-    sight = Sight()
+    survey = Survey()
     for message in hands.copy():
         tracks = from_message(HandTracks, message)
-        if not sight.tracks or tracks.moment != sight.tracks[-1].moment:  # a stale tracker repeats its last frame
-            sight.add(tracks)
-    if not sight.tracks:
+        if not survey.tracks or tracks.moment != survey.tracks[-1].moment:  # a stale tracker repeats its last frame
+            survey.add(tracks)
+    if not survey.tracks:
         return
-    yield from check_rate(Timing([each.moment for each in sight.tracks]))
+    yield from check_rate(Timing([each.moment for each in survey.tracks]))
     offset = StampOffset()
     offset.nanoseconds = to_stamp(offsets[-1]) if offsets else 0
     yield offset_finding(offset, is_live=True) if offset.nanoseconds else ok("stamps", str(offset))
@@ -84,12 +84,12 @@ def check_graph(node: Node, namespace: str, seconds: float, prompt: Callable[[],
         frames = collect(message_type(FRAMES.record), join(namespace, FRAMES.name), 1)
         wait_for(lambda: len(frames) >= PICTURES, FIRST_FRAME_PATIENCE)
         for message in frames[:PICTURES]:
-            sight.add_picture(from_message(FRAMES.record, message).image, from_message(HandTracks, hands[-1]))
-    yield from check_calibration(sight)
-    yield from check_view(sight)
-    if not sight.faces and (config := _view_settings(node, namespace)):
+            survey.add_picture(from_message(FRAMES.record, message).image, from_message(HandTracks, hands[-1]))
+    yield from check_calibration(survey)
+    yield from check_view(survey)
+    if not survey.faces and (config := _view_settings(node, namespace)):
         with suppress(InputError):  # the networks may be on the graph's host alone
-            yield from look_again(sight, config)
+            yield from look_again(survey, config)
 
 
 def _view_settings(node: Node, namespace: str) -> Config | None:

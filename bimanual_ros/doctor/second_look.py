@@ -8,7 +8,7 @@ import numpy as np
 
 from bimanual_ros.config import Config
 from bimanual_ros.doctor.findings import Finding, fault
-from bimanual_ros.doctor.view import LEAST_HAND, NEARER, Sight, hand_for
+from bimanual_ros.doctor.view import LEAST_HAND, NEARER, Survey, hand_for
 from bimanual_ros.geometry import Array
 from bimanual_ros.locating.body import face_size, has_landmarks
 from bimanual_ros.pipeline import Pipeline
@@ -20,23 +20,23 @@ _SHOWINGS = 3  # frames of one picture, in which the detector comes to follow a 
 _WHOLE = (0.0, 0.0, 1.0, 1.0)
 
 
-def look_again(sight: Sight, config: Config) -> Iterator[Finding]:
+def look_again(survey: Survey, config: Config) -> Iterator[Finding]:
     """A pattern passes for a face now and then, so every picture that was kept must show it."""
-    if not sight.pictures or not has_landmarks(sight.view) or sight.faces:
+    if not survey.pictures or not has_landmarks(survey.view) or survey.faces:
         return
-    settings, whole = config.segmentation, config.replace(region=_WHOLE, detector=sight.view.detector)
+    settings, whole = config.segmentation, config.replace(region=_WHOLE, detector=survey.view.detector)
     as_set = Pipeline(config=whole)
-    if settings.region != _WHOLE and all(_face(as_set, picture) for picture in sight.pictures):
+    if settings.region != _WHOLE and all(_face(as_set, picture) for picture in survey.pictures):
         yield fault("person", f"someone stands outside `region`, {settings.region}", "Stand inside it, or widen it.")
         return
     for rotation in sorted({0, 90, 180, 270} - {settings.rotation}):
         turned = Pipeline(config=whole.replace(rotation=rotation))
-        if all(_face(turned, picture) for picture in sight.pictures):
+        if all(_face(turned, picture) for picture in survey.pictures):
             yield fault("person", "a face is found only when the picture is turned", f"Set rotation to {rotation}.")
             return
-    for tile in () if sight.hands else _tiles(sight.pictures[0]):
+    for tile in () if survey.hands else _tiles(survey.pictures[0]):
         sizes = []
-        for picture in sight.pictures:
+        for picture in survey.pictures:
             if not (size := _face(as_set, cv2.resize(picture[tile], None, fx=ZOOM, fy=ZOOM))):
                 break
             sizes.append(hand_for(size / ZOOM))

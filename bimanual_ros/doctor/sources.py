@@ -10,7 +10,7 @@ from pathlib import Path
 from bimanual_ros.doctor.findings import Finding, fault, ok, warning
 from bimanual_ros.doctor.second_look import look_again
 from bimanual_ros.doctor.timing import FAIR_RATE, Timing, check_rate, check_stamps
-from bimanual_ros.doctor.view import Sight, check_calibration, check_view
+from bimanual_ros.doctor.view import Survey, check_calibration, check_view
 from bimanual_ros.errors import InputError
 from bimanual_ros.pipeline import Pipeline, Result
 from bimanual_ros.records.frames import Frame
@@ -64,15 +64,15 @@ def time_frames(next_frame: NextFrame, dropped: Callable[[], int]) -> Timing:
 
 
 def check_live_view(next_frame: NextFrame, pipeline: Pipeline, seconds: float, timing: Timing) -> Iterator[Finding]:
-    sight, labels = _watch(pipeline, pipeline.run(_frames(next_frame, seconds)))
-    if not sight.tracks:
+    survey, labels = _watch(pipeline, pipeline.run(_frames(next_frame, seconds)))
+    if not survey.tracks:
         yield fault("source", "its frames stopped during the check", "Check the cable, and the driver's log.")
         return
-    rate = Timing([each.moment for each in sight.tracks]).rate
+    rate = Timing([each.moment for each in survey.tracks]).rate
     if rate < min(FAIR_RATE, timing.rate / 2):
         remedy = "Stop other programs, or ask for a smaller picture. The `skin` detector needs less."
         yield warning("processor", f"it keeps up with only {rate:.1f} of {timing.rate:.1f} frames a second", remedy)
-    yield from _judge(sight, labels, pipeline)
+    yield from _judge(survey, labels, pipeline)
 
 
 def _check_recording(source: Source, pipeline: Pipeline, seconds: float) -> Iterator[Finding]:
@@ -82,15 +82,17 @@ def _check_recording(source: Source, pipeline: Pipeline, seconds: float) -> Iter
             if result.time >= seconds:
                 return
 
-    sight, labels = _watch(pipeline, beginning())
+    survey, labels = _watch(pipeline, beginning())
     kind = "recorded tracks of " if source.recorded_view else ""
-    yield ok("source", f"{source.name}, {kind}{sight.view.width}x{sight.view.height}, {len(sight.tracks)} frames read")
-    timing = Timing([each.moment for each in sight.tracks], dropped=source.dropped)
+    yield ok(
+        "source", f"{source.name}, {kind}{survey.view.width}x{survey.view.height}, {len(survey.tracks)} frames read"
+    )
+    timing = Timing([each.moment for each in survey.tracks], dropped=source.dropped)
     yield from check_rate(timing)
     if is_bag(source.name):
         timing.stamps = list(_recorded_stamps(source.name, pipeline, len(timing.moments)))
         yield from check_stamps(timing, is_live=False)
-    yield from _judge(sight, labels, pipeline)
+    yield from _judge(survey, labels, pipeline)
 
 
 def _recorded_stamps(name: str, pipeline: Pipeline, count: int) -> Iterator[tuple[int, int]]:
@@ -105,21 +107,21 @@ def _recorded_stamps(name: str, pipeline: Pipeline, count: int) -> Iterator[tupl
                 yield seconds * SECOND + nanoseconds, recorded
 
 
-def _watch(pipeline: Pipeline, results: Iterator[Result]) -> tuple[Sight, list[str]]:
+def _watch(pipeline: Pipeline, results: Iterator[Result]) -> tuple[Survey, list[str]]:
     """What was seen, and the gestures among it."""
-    sight, labels = Sight(), []
+    survey, labels = Survey(), []
     for result in results:
-        sight.add(result.tracks, result.frame.image if result.frame else None)
-        sight.hints.update(filter(None, [pipeline.hint]))
+        survey.add(result.tracks, result.frame.image if result.frame else None)
+        survey.hints.update(filter(None, [pipeline.hint]))
         if result.gesture:
             labels.append(result.gesture.label)
-    return sight, labels
+    return survey, labels
 
 
-def _judge(sight: Sight, labels: list[str], pipeline: Pipeline) -> Iterator[Finding]:
-    yield from check_calibration(sight)
-    yield from check_view(sight)
-    yield from look_again(sight, pipeline.config)
+def _judge(survey: Survey, labels: list[str], pipeline: Pipeline) -> Iterator[Finding]:
+    yield from check_calibration(survey)
+    yield from check_view(survey)
+    yield from look_again(survey, pipeline.config)
     if labels:
         yield ok("gestures", f"recognised meanwhile: {', '.join(labels)}")
 

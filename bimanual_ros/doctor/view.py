@@ -29,8 +29,8 @@ _MORE_LIGHT = "Light the person from the front, or raise the camera's exposure o
 _SAMPLES = 80  # pixels a side that are measured
 
 
-class Sight:
-    """Collects what was seen."""
+class Survey:
+    """Collects what the camera shows, frame by frame."""
 
     def __init__(self) -> None:
         self.tracks: list[HandTracks] = []
@@ -72,34 +72,34 @@ class Sight:
         return list(filter(None, sizes))
 
 
-def check_view(sight: Sight) -> Iterator[Finding]:
-    yield from (light := list(_light(sight)))
-    if has_landmarks(sight.view):  # the other detectors need no face
-        yield _face(sight)
-    yield from _hands(sight, is_badly_lit=has_fault(light))
+def check_view(survey: Survey) -> Iterator[Finding]:
+    yield from (light := list(_light(survey)))
+    if has_landmarks(survey.view):  # the other detectors need no face
+        yield _face(survey)
+    yield from _hands(survey, is_badly_lit=has_fault(light))
 
 
-def check_calibration(sight: Sight) -> Iterator[Finding]:
+def check_calibration(survey: Survey) -> Iterator[Finding]:
     remedy = "Calibrate the camera at this resolution with camera_calibration."
-    if not sight.view.calibration:
+    if not survey.view.calibration:
         text = "there is none, so gestures have no bearing, position or pointing ray"
         yield warning("calibration", text, f"{remedy} Have its driver publish camera_info, or set `calibration`.")
         return
     try:
-        optics = Optics(sight.view)
+        optics = Optics(survey.view)
     except UnmeasurableError as error:
         yield fault("calibration", f"{error}, so there is no position", remedy)
         return
-    left, right = optics.at_unit_depth([(x, sight.view.height / 2) for x in (0, sight.view.width)])[:, 0]
+    left, right = optics.at_unit_depth([(x, survey.view.height / 2) for x in (0, survey.view.width)])[:, 0]
     text = f"{math.degrees(abs(math.atan(right) - math.atan(left))):.0f} degrees across"
-    positions = [each.position for each in sight.operators if each.position]
+    positions = [each.position for each in survey.operators if each.position]
     if positions:
         distance = median(math.hypot(*each.point) for each in positions)
         text += f"; the person is {distance:.1f} m away, by {positions[-1].method}"
     yield ok("calibration", text)
-    causes = [each.position_cause for each in sight.operators if each.position and each.position_cause]
-    if not positions and sight.view.depth_fault:
-        causes = [sight.view.depth_fault]
+    causes = [each.position_cause for each in survey.operators if each.position and each.position_cause]
+    if not positions and survey.view.depth_fault:
+        causes = [survey.view.depth_fault]
     if len(causes) > len(positions) / 2:
         remedy = "Set depth_topic to depth that is aligned to the colour images; docs/position.md has the details."
         yield fault("depth", f"it is not used: {causes[-1]}", remedy)
@@ -110,37 +110,37 @@ def hand_for(face: float) -> float:
     return face * HAND_SIZE / FACE_SIZE
 
 
-def _light(sight: Sight) -> Iterator[Finding]:
-    if not sight.picture_levels:
+def _light(survey: Survey) -> Iterator[Finding]:
+    if not survey.picture_levels:
         return
-    picture, picture_middle = np.median(sight.picture_levels, axis=0)
-    person, middle = np.median(sight.person_levels, axis=0) if sight.person_levels else (None, picture_middle)
+    picture, picture_middle = np.median(survey.picture_levels, axis=0)
+    person, middle = np.median(survey.person_levels, axis=0) if survey.person_levels else (None, picture_middle)
     level = max(picture, person or 0)  # a lit person in a dark room is fine, and so is dark skin in a lit one
     measured = f"its bright parts are at {level:.0f} of 255"
     if level < DIM:
-        is_fault = level < DARK or not sight.hands
+        is_fault = level < DARK or not survey.hands
         yield (fault if is_fault else warning)("light", f"the picture is dim: {measured}; {DIM} is enough", _MORE_LIGHT)
     elif person is not None and person < DIM and picture > WINDOW_LEVEL:
         text = f"the person is dim against the light: at {person:.0f} of 255, and the background at {picture:.0f}"
         yield warning("light", text, "Turn the camera away from the window or lamp, or light the person.")
-    elif middle > CLIPPED and has_landmarks(sight.view):
-        yield (warning if sight.hands else fault)("light", "the picture is overexposed", "Lower the exposure or gain.")
+    elif middle > CLIPPED and has_landmarks(survey.view):
+        yield (warning if survey.hands else fault)("light", "the picture is overexposed", "Lower the exposure or gain.")
     else:
         yield ok("light", measured)
 
 
-def _face(sight: Sight) -> Finding:
-    share = len(sight.faces) / len(sight.tracks)
+def _face(survey: Survey) -> Finding:
+    share = len(survey.faces) / len(survey.tracks)
     if share >= OFTEN:
-        return ok("face", f"{median(sight.faces):.0f} px wide, seen in {share:.0%} of the frames")
+        return ok("face", f"{median(survey.faces):.0f} px wide, seen in {share:.0%} of the frames")
     text = f"one is seen in {share:.0%} of the frames; people and the places of their hands are judged by it"
     return warning("face", text, "Aim the camera so that it sees the face and both hands, inside `region`.")
 
 
-def _hands(sight: Sight, *, is_badly_lit: bool) -> Iterator[Finding]:
-    hands, faces = sight.hands, sight.faces
-    hints = [] if is_badly_lit else sorted(sight.hints)  # in bad light, bare hands pass for gloves
-    share = len(hands) / len(sight.tracks)
+def _hands(survey: Survey, *, is_badly_lit: bool) -> Iterator[Finding]:
+    hands, faces = survey.hands, survey.faces
+    hints = [] if is_badly_lit else sorted(survey.hints)  # in bad light, bare hands pass for gloves
+    share = len(hands) / len(survey.tracks)
     size = median(hands) if hands else hand_for(median(faces)) if faces else math.inf
     measured = f"{size:.0f} px long" if hands else f"none is found, and by the face they are {size:.0f} px long"
     if size < LEAST_HAND:
