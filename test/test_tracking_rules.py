@@ -154,9 +154,9 @@ def test_hands_that_pause_on_one_spot_have_gone_back_where_the_detector_is_unsur
 
 
 @pytest.mark.parametrize(
-    ("evidence", "together", "state"), [(0.0, True, "occluded"), (-1.0, False, "hidden"), (-4.0, False, "occluded")]
+    ("evidence", "start", "state"), [(0.0, 280, "occluded"), (-1.0, 300, "hidden"), (-4.0, 300, "occluded")]
 )
-def test_a_hand_is_behind_another_only_if_they_were_seen_together_or_are_of_two_sides(evidence, together, state):
-    first, front = hand(300, evidence, 1), hand(345, 4.0, 2)
-    seen = track([[first]] * 3 + [[replace(first, measured=together), front]] * 2 + [[front]] * 5)
+def test_a_hand_is_behind_another_only_if_they_were_seen_apart_or_are_of_two_sides(evidence, start, state):
+    front = hand(345, 4.0, 2)
+    seen = track([[hand(start, evidence, 1), front]] * 3 + [[hand(300, evidence, 1), front]] * 2 + [[front]] * 5)
     assert sorted(each.state for each in seen[-1].hands) == [state, "visible"]

@@ -6,7 +6,7 @@ from bimanual_ros.geometry import Box, centre
 from bimanual_ros.records.detections import HandDetection
 from bimanual_ros.records.tracks import HandState
 from bimanual_ros.tracking.kalman import MEASUREMENT_VARIANCE
-from bimanual_ros.tracking.rectangle import Affine, Rectangle, offset, zoom
+from bimanual_ros.tracking.rectangle import Affine, Rectangle, clearance, offset, zoom
 from bimanual_ros.tracking.silhouettes import is_blob
 
 LANDMARK_VARIANCE = 0.08**2  # hand sizes²; a box around landmarks jitters more than one around a blob
@@ -28,7 +28,7 @@ class FollowedHand:
         self.size = detection.size
         self.state: HandState = "visible"
         self.seen = time  # when there was last a sign of it
-        self._found = self._measured = time  # when the detector first and last really saw it
+        self._parted_from: FollowedHand | None = None  # a hand that was in view elsewhere when this one was measured
         self.right_evidence = detection.right_evidence  # the detector's recent opinions, summed
 
     @property
@@ -62,13 +62,18 @@ class FollowedHand:
             self.rectangle.correct(detection.box, MEASUREMENT_VARIANCE if is_blob(detection) else LANDMARK_VARIANCE)
         self.size += (detection.size - self.size) * -math.expm1(-unseen / SIZE_TIME)
         self.right_evidence *= math.exp(-unseen / SIDE_TIME)
-        if detection.measured and not detection.missed:
-            self.right_evidence, self._measured = self.right_evidence + detection.right_evidence, time
+        self.right_evidence += detection.right_evidence * detection.measured
         self.detection, self.state, self.seen = detection, "visible", time
 
+    def note_beside(self, other: "FollowedHand") -> None:
+        """Both were detected in this frame."""
+        really_seen = self.detection.measured and not (self.detection.missed or other.detection.missed)
+        if really_seen and clearance(self.detection.box, other.detection.box) > 0:
+            self._parted_from = other
+
     def is_other_than(self, front: "FollowedHand") -> bool:
-        """If the two were never seen together, this may be the same hand, misread while it was blurred."""
-        if self._measured >= front._found or abs(front.right_evidence) < CLEAR_SIDE:
+        """If the two were never seen apart, this may be the same hand read twice, or its forearm."""
+        if self._parted_from is front or abs(front.right_evidence) < CLEAR_SIDE:
             return True
         return self.right_evidence * math.copysign(1, -front.right_evidence) > OTHER_SIDE
 

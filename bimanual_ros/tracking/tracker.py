@@ -117,6 +117,9 @@ class Tracker:
         for index, hand in enumerate(self._hands):
             if hand and not pairing[index]:
                 self._miss(hand, self._hands[1 - index] if pairing[1 - index] else None, step, time)
+        if all(pairing) and (pair := self._pair_in_view()):
+            for hand, other in (pair, pair[::-1]):
+                hand.note_beside(other)
         self._identity.exchange(exchanged)
         if self._may_slip():
             self._identity.exchange(SLIP_RATE * step)

@@ -25,7 +25,8 @@ def test_a_launch_line_starts_its_stages(tmp_path, probe, bag, model, words):
     assert set(given) <= {*LAUNCH_ARGUMENTS, *DECLARATIONS}
     given |= {"model": model} if "model" in given else {}
     given |= {} if "image_topic" in given else {"source": bag}  # in place of camera 0
-    with Stages(tmp_path, probe.namespace, detector="threshold", **given) as stages:
+    given |= {} if "builtin" in given else {"detector": "threshold"}  # the built-in gestures need landmarks
+    with Stages(tmp_path, probe.namespace, **given) as stages:
         if "replay" in given:
             assert stages.wait() == 0
         else:
