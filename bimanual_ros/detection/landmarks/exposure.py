@@ -11,6 +11,8 @@ from bimanual_ros.geometry import Array, Box
 REVIEW_TIME = 0.25  # s
 BRIGHT_SHARE = 0.1  # of the picture, which the gain brings up to BRIGHT_LEVEL
 BRIGHT_LEVEL = 210.0
+# That level would burn out a hand before a dark backdrop. It shows as a small share that is far brighter.
+BACKDROP_LEVEL, HIGHLIGHT_SHARE, HIGHLIGHT_RATIO = 170.0, 0.01, 1.6
 SHADED_FACE, FACE_LEVEL = 80.0, 130.0  # a face that this leaves below the first level is brought up to the second
 DEEP_SHADOW = 2.0  # times more gain; in lighter shadows the face network needs no help
 GREATEST_GAIN = 6.0
@@ -63,4 +65,8 @@ class Exposure:
 
 def _gain_for(levels: Array) -> float:
     """From sorted levels."""
-    return min(max(BRIGHT_LEVEL / max(int(levels[int((1 - BRIGHT_SHARE) * len(levels))]), 1), 1.0), GREATEST_GAIN)
+    bright, highlight = (
+        max(int(levels[int((1 - share) * len(levels))]), 1) for share in (BRIGHT_SHARE, HIGHLIGHT_SHARE)
+    )
+    wanted = BACKDROP_LEVEL if highlight > HIGHLIGHT_RATIO * bright else BRIGHT_LEVEL
+    return min(max(wanted / bright, 1.0), GREATEST_GAIN)
