@@ -1,5 +1,6 @@
 from dataclasses import replace
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -7,6 +8,7 @@ from known_person import Camera, Person, degrees_between, exact, follow, watch
 
 from bimanual_ros.errors import InputError
 from bimanual_ros.features.landmarks import LANDMARKS
+from bimanual_ros.locating import ranging
 from bimanual_ros.locating.locator import Locator
 from bimanual_ros.records.calibration import Calibration
 from bimanual_ros.records.detections import View
@@ -194,6 +196,28 @@ def test_the_last_persons_place_is_not_given_to_the_next():
         locator.add(replace(tracks, moment=moment, view=replace(tracks.view, person=person, face=face), hands=()))
         operator = locator.operator()
         assert (operator.person, operator.present, bool(operator.position)) == (person, person == 1, person == 1)
+
+
+def test_asking_for_the_operator_at_every_frame_measures_each_once_and_changes_no_answer(monkeypatch):
+    walking = [follow(waving((0.3, -0.2, 3.0 - 0.05 * step), 1))[1] for step in range(20)]
+    zoomed = replace(lens := walking[0].view.calibration, fx=2 * lens.fx, fy=2 * lens.fy)
+    frames = [
+        replace(each, moment=Moment(1, n, n / 30), view=replace(each.view, calibration=zoomed if n >= 15 else lens))
+        for n, each in enumerate(walking)
+    ]
+
+    def asked_once(count):
+        locator = Locator()
+        for tracks in frames[:count]:
+            locator.add(tracks)
+        return locator.operator()
+
+    expected, locator, measured = [asked_once(1 + n) for n in range(len(frames))], Locator(), Mock(wraps=ranging.Ranges)
+    monkeypatch.setattr(ranging, "Ranges", measured)
+    for count, (tracks, operator) in enumerate(zip(frames, expected, strict=True), start=1):
+        locator.add(tracks)
+        assert locator.operator() == operator and operator.position
+        assert measured.call_count == count or tracks.view.calibration == zoomed
 
 
 def bearing(pixel, calibration, upright=((1, 0), (0, 1))):

@@ -9,7 +9,7 @@ from bimanual_ros.geometry import centre
 from bimanual_ros.locating.optics import Optics, UnmeasurableError, as_vector, unit
 from bimanual_ros.locating.pointing import ray
 from bimanual_ros.locating.position import WINDOW, position
-from bimanual_ros.locating.ranging import is_seen
+from bimanual_ros.locating.ranging import RecentRanges, is_seen
 from bimanual_ros.locating.span import span
 from bimanual_ros.postures.features import SURE
 from bimanual_ros.records.detections import View
@@ -24,6 +24,7 @@ SMALLEST_HAND = 20.0  # px; the fingers of a smaller hand are guessed more than 
 class Locator:
     def __init__(self) -> None:
         self._recent: deque[HandTracks] = deque()
+        self._ranges = RecentRanges()
 
     def add(self, tracks: HandTracks) -> None:
         recent = self._recent
@@ -44,7 +45,7 @@ class Locator:
             and _is_alike(each.view, view)
         ]
         during = [each for each in frames if each.moment.time <= gesture.end]
-        optics, found, cause = _position(frames, view)
+        optics, found, cause = _position(frames, view, self._ranges)
         gesture = replace(gesture, person=view.person, position=found, position_cause=cause)
         if during:
             # A gesture may be decided as the hand arrives, so the frames since its end show the pointing too.
@@ -63,7 +64,7 @@ class Locator:
         moment, view = latest.moment, latest.view
         window = takewhile(lambda each: each.moment.time >= moment.time - WINDOW, reversed(self._recent))
         frames = [each for each in window if _is_alike(each.view, view)][::-1]
-        _, found, cause = _position(frames, view)
+        _, found, cause = _position(frames, view, self._ranges)
         present = any(each.view.face or any(map(is_seen, each.hands)) for each in frames)
         well = [is_seen(hand) and hand.score >= SURE and hand.size >= SMALLEST_HAND for hand in latest.hands]
         return Operator(moment, present, view.person, found, cause, bool(well) and all(well))
@@ -75,10 +76,10 @@ def _is_alike(earlier: View, view: View) -> bool:
     return same_person and (earlier.width, earlier.height) == (view.width, view.height)
 
 
-def _position(frames: list[HandTracks], view: View) -> tuple[Optics | None, Position | None, str]:
+def _position(frames: list[HandTracks], view: View, ranges: RecentRanges) -> tuple[Optics | None, Position | None, str]:
     optics = None
     try:
         optics = Optics(view)
-        return optics, *position(frames, optics)
+        return optics, *position(frames, optics, ranges)
     except UnmeasurableError as error:
         return optics, None, str(error)

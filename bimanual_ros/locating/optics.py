@@ -13,6 +13,8 @@ from bimanual_ros.records.spatial import Vector
 UNCALIBRATED = "the camera has no calibration: there is no CameraInfo, and `calibration` is not set"
 SAME_PROPORTIONS = 0.02  # 848 x 480 passes for 16:9, and 16:10 does not
 
+Projection = tuple[Calibration, int, int, int]  # all that decides what a pixel sees
+
 
 class UnmeasurableError(Exception):
     """The message is the cause, for the user."""
@@ -35,8 +37,11 @@ class Optics:
         self._calibration: Calibration = calibration
         self._scale = np.array([width / view.width, height / view.height])
         # A mirrored video has each of the sensor's rows reversed.
-        self._unmirror = np.array([round(np.linalg.det(view.upright)), 1.0])
-        self.right, self.down = np.pad(view.upright * self._unmirror, ((0, 0), (0, 1)))  # of the upright picture
+        (a, b), (c, d) = view.upright.tolist()
+        sign = round(a * d - b * c)
+        self._unmirror = np.array([sign, 1.0])
+        self.right, self.down = np.array([[sign * a, b, 0], [sign * c, d, 0]])  # of the upright picture
+        self.projection: Projection = calibration, view.width, view.height, sign
 
     def at_unit_depth(self, pixels: Array | list[tuple[float, float]]) -> Array:
         """n x 3: what these pixels see, at z = 1."""
@@ -51,12 +56,12 @@ class Optics:
     def sight(self, pixel: tuple[float, float]) -> Array:
         return self.at_unit_depth([pixel])[0]
 
-    def depth_by_size(self, pixel: tuple[float, float], size: float, metres: float) -> float:
-        """The z of a thing of `metres` that shows as `size` px. By angles, since a wide lens stretches its corners."""
+    def sight_and_depth(self, pixel: tuple[float, float], size: float, metres: float) -> tuple[Array, float]:
+        """Of a thing of `metres` that shows as `size` px. By angles, since a wide lens stretches its corners."""
         (x, y), half = pixel, size / 2
         sights = self.at_unit_depth([(x - half, y), (x + half, y), (x, y - half), (x, y + half), pixel])
-        left, right, top, bottom, middle = sights / lengths(sights)
-        return float(metres / math.sqrt(math.dist(left, right) * math.dist(top, bottom)) * middle[2])
+        left, right, top, bottom, middle = (sights / lengths(sights)).tolist()
+        return sights[-1], metres / math.sqrt(math.dist(left, right) * math.dist(top, bottom)) * middle[2]
 
 
 def unit(vector: Array) -> Array:

@@ -84,7 +84,8 @@ def _in_frame(hand: HandTrack, tracks: HandTracks, ranges: Ranges, optics: Optic
 def finger_direction(hand: HandTrack, tracks: HandTracks, optics: Optics) -> Array:
     """From the index finger's knuckle to its tip."""
     ends = [KNUCKLES[1], TIPS[1]]
-    depths = optics.depth_by_size(centre(hand.box), hand.size, HAND_SIZE) + HAND_SIZE * hand.shape[2::3][ends]
+    _, depth = optics.sight_and_depth(centre(hand.box), hand.size, HAND_SIZE)
+    depths = depth + HAND_SIZE * hand.shape[2::3][ends]
     knuckle, tip = optics.at_unit_depth(landmark_pixels(hand, tracks.view)[ends]) * depths[:, None]
     return unit(tip - knuckle)
 

@@ -9,7 +9,7 @@ import numpy as np
 from bimanual_ros.geometry import Array
 from bimanual_ros.locating.body import BLOB_SPREAD, FACE_SPREAD, HAND_SPREAD, HANDS_AHEAD, has_landmarks
 from bimanual_ros.locating.optics import Optics, UnmeasurableError, as_vector
-from bimanual_ros.locating.ranging import Ranges, is_seen
+from bimanual_ros.locating.ranging import Ranges, RecentRanges, is_seen
 from bimanual_ros.records.spatial import BodyPart, Method, Position
 from bimanual_ros.records.tracks import HandTracks
 
@@ -20,12 +20,12 @@ SURFACE_SPREAD = 0.02  # m; the box's centre wanders over a face that is not fla
 STEREO_NOISE = 0.003  # m at 1 m; it grows with the square of the distance
 
 
-def position(frames: Sequence[HandTracks], optics: Optics) -> tuple[Position, str]:
+def position(frames: Sequence[HandTracks], optics: Optics, ranges: RecentRanges) -> tuple[Position, str]:
     """In the last of these frames that shows the operator; and why depth that was given is not used."""
     shown = [each for each in frames if each.view.face or any(map(is_seen, each.hands))]
     if not shown:
         raise UnmeasurableError("neither a face nor a hand is in view")
-    recent = [Ranges(each, optics) for each in shown if each.moment.time >= shown[-1].moment.time - WINDOW]
+    recent = ranges.of((each for each in shown if each.moment.time >= shown[-1].moment.time - WINDOW), optics)
     latest = recent[-1]
     if latest.face:
         recent = [each for each in recent if each.face]
