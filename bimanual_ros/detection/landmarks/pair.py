@@ -136,9 +136,8 @@ class HandPair:
                 tracklet for tracklet in self.tracklets if not tracklet.missed or tracklet.right_evidence * side < 0
             ]
         if self._within(STACKED) and _is_clearly_elsewhere(measurement, self.tracklets):
-            return [
-                min(self.tracklets, key=lambda tracklet: tracklet.right_evidence * measurement.right_evidence)
-            ]  # other side
+            other_side = min(self.tracklets, key=lambda each: each.right_evidence * measurement.right_evidence)
+            return [other_side]
         weakest = min(
             self.tracklets, key=lambda tracklet: (tracklet.credibility, separation(tracklet.points, measurement.points))
         )
