@@ -71,7 +71,7 @@ class Inputs:
 
     @cached_property
     def _examples(self) -> list[Example]:
-        tracker, clips = Pipeline(), self.footage[: self.scaled(GESTURES)][:GESTURES]
+        tracker, clips = Pipeline(), self.footage[:GESTURES]
         return [Example(str(n), "1", [each.tracks for each in tracker.run(clip)]) for n, clip in enumerate(clips)]
 
     @cached_property

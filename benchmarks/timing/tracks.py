@@ -24,7 +24,9 @@ def features(inputs: Inputs, report: Report) -> None:
     report.compare("run", tracks, "0.67 ms, 50 times real time", **every_interface(model=model))
     report.compare("run, no history", tracks, ROS=in_graph(model=model, history=False))
     report.compare("built-in gestures", tracks, **every_interface(builtin="all"))
-    report.compare("postures, pointer", tracks, **every_interface("pointer", model=inputs.posture_model, pointer=True))
+    # A taught posture replaces a built-in one of its shape, so the pointer is worked with taught ones.
+    pointing = every_interface("pointer", model=inputs.posture_model, pointer=True, pointer_postures="0,1,2")
+    report.compare("postures, pointer", tracks, **pointing)
     report.compare(
         "position by size", tracks, **every_interface("operator", model=model, calibration=inputs.calibration)
     )
