@@ -33,7 +33,8 @@ def check_middleware(is_needed: bool) -> Iterator[Finding]:
         else:
             yield ok("ros", f"{lack}; cameras, videos and bags work without it")
         return
-    yield _echo()
+    # A process that starts beside many others can fail once, and that is no fault of the set-up.
+    yield first if (first := _echo()).level == "ok" else _echo()
     if not find_spec("visualization_msgs"):
         yield warning("ros", "visualization_msgs is missing, so there is no `markers` topic", f"Run rosdep. {_BUILD}")
     for variable in _PROFILE_VARIABLES:
@@ -64,11 +65,12 @@ def _echo() -> Finding:
             return fault("middleware", f"ROS hangs as it starts; {scope()}", "Check the middleware's configuration.")
         finally:
             sender.terminate()
-    if heard.returncode:
+    verdict = re.search(r"^(\S+) (True|False)$", heard.stdout, re.MULTILINE)  # Fast DDS writes its own lines there too
+    if not verdict:
         words = re.sub(r"\x1b\[[\d;]*m|^\[ERROR\].*?: |, at \S+:\d+", "", heard.stderr.strip().rpartition("\n")[2])
         remedy = f"Check RMW_IMPLEMENTATION and ROS_DOMAIN_ID. If a module is missing, run rosdep. {_BUILD}"
         return fault("middleware", f"ROS does not start: {words or f'status {heard.returncode}'}", remedy)
-    name, arrived = heard.stdout.split()[-2:]
+    name, arrived = verdict.groups()
     if arrived == "True":
         return ok("middleware", f"{name} carries messages between processes; {scope()}")
     remedy = (

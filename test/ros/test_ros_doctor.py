@@ -17,6 +17,7 @@ from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import String
 
 from bimanual_ros.doctor import middleware
+from bimanual_ros.doctor.findings import fault
 from bimanual_ros.records.frames import Moment
 from bimanual_ros.ros.conversion import to_image, to_time
 from bimanual_ros.sources.clock import SECOND
@@ -142,6 +143,12 @@ def test_a_stage_that_is_missing_or_cannot_start_is_named(doctor, tmp_path, prob
         probe.status("camera")
         assert "absent.model" in doctor(*here).faults["graph"]
     assert "runs in /nowhere" in doctor("--namespace", "/nowhere").faults["graph"]
+
+
+def test_one_failed_echo_is_tried_again(monkeypatch):
+    failures, echo = [fault("middleware", "ROS does not start", "")], middleware._echo
+    monkeypatch.setattr(middleware, "_echo", lambda: failures.pop() if failures else echo())
+    assert next(middleware.check_middleware(is_needed=True)).level == "ok" and not failures
 
 
 def test_a_middleware_that_does_not_start_or_carries_nothing_is_named(monkeypatch):
