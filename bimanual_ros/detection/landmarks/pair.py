@@ -89,8 +89,8 @@ class HandPair:
     @property
     def accounted_for(self) -> bool:
         """Both hands were beyond doubt a moment ago, so whatever moves now is probably one of them."""
-        lately = sum(each.lately_sure and not _may_be_picture(each) for each in self.tracklets)
-        return lately == 2 and not (self._within(STACKED) or any(each.missed for each in self.tracklets))
+        lately = sum(each.lately_sure and not _may_be_picture(each) for each in self.seen)
+        return lately == 2 and not self._within(STACKED)
 
     def is_calm(self, time: float) -> bool:
         """Whether each hand's velocity says where it will be a few frames on."""
@@ -227,12 +227,17 @@ def _is_lost(tracklet: Tracklet, touching: bool, picture: Picture) -> bool:
     return time - max(tracklet.missed_since, tracklet.rushed) >= (CONTACT_GRACE if touching else GRACE)
 
 
+def _in_axes_of(hand: Tracklet, across: float, down: float) -> tuple[float, float]:
+    """An offset in the picture, as pixels to the hand's side and back toward its elbow."""
+    sin, cos = math.sin(hand.angle), math.cos(hand.angle)
+    return across * cos + down * sin, down * cos - across * sin
+
+
 def _is_forearm(tracklet: Tracklet, hand: Tracklet) -> bool:
     if abs(hand.right_evidence) < CLEAR_SIDE:
         return False
     (x, y), (wrist_x, wrist_y) = tracklet.centre, hand.points[WRIST].tolist()
-    sin, cos = math.sin(hand.angle), math.cos(hand.angle)
-    back, sideways = (y - wrist_y) * cos - (x - wrist_x) * sin, (x - wrist_x) * cos + (y - wrist_y) * sin
+    sideways, back = _in_axes_of(hand, x - wrist_x, y - wrist_y)
     on_arm = 0 < back < FOREARM * hand.size and abs(sideways) < max(back, TWIN_WRISTS * hand.size)
     return on_arm and abs(math.cos(tracklet.angle - hand.angle)) > ALONG
 
@@ -263,9 +268,8 @@ def _are_opposite(right_evidence: float, other: float) -> bool:
 
 def _is_same_hand(points: Array, right_evidence: float, tracklet: Tracklet) -> bool:
     """The network can also read one hand in two ways, such as upside down. Two differ in side, or lie abreast."""
-    across, down = (points[WRIST] - tracklet.points[WRIST]).tolist()
-    sideways = abs(across * math.cos(tracklet.angle) + down * math.sin(tracklet.angle)) / tracklet.size
-    abreast = sideways > TWIN_WRISTS and math.cos(pointing(points) - tracklet.angle) > 0
+    sideways, _ = _in_axes_of(tracklet, *(points[WRIST] - tracklet.points[WRIST]).tolist())
+    abreast = abs(sideways) / tracklet.size > TWIN_WRISTS and math.cos(pointing(points) - tracklet.angle) > 0
     opposite = _are_opposite(right_evidence, tracklet.right_evidence)
     on_top = math.dist(centre(bounds(points)), tracklet.centre) < ON_TOP * tracklet.size
     return _are_twins(points, tracklet) or (on_top and not opposite and not abreast)

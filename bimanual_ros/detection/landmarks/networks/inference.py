@@ -126,7 +126,6 @@ class Networks:
             if arithmetic == FASTER:
                 trial = functools.partial(_trial, folder / LITE_LANDMARKS.name)
                 arithmetic = faster_arithmetic(trial, (EIGHT_BIT, FLOAT))
-            self.arithmetic = arithmetic
             palms, faces = ((folder / file.name).read_bytes() for file in (PALM, FACE))
             if arithmetic == EIGHT_BIT:
                 palms = _with_eight_bit_weights(palms)
